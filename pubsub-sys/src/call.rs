@@ -1,0 +1,138 @@
+//! PubSubClient's API as data. The fields that a call fills in select the C++ overload.
+
+use serde::{Deserialize, Serialize};
+
+/// A pointer argument.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Arg {
+    Null,
+    /// Passed in a heap block of exactly this size (and a NUL, for a C string), freed after the call.
+    Bytes(Vec<u8>),
+    /// The topic pointer that the running callback was given.
+    Topic,
+    /// The payload pointer that the running callback was given.
+    Payload,
+}
+
+impl<T: AsRef<[u8]>> From<T> for Arg {
+    fn from(bytes: T) -> Self {
+        Self::Bytes(bytes.as_ref().to_vec())
+    }
+}
+
+/// The forms in which a sketch can name its broker.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Address {
+    /// An `IPAddress`.
+    Ip([u8; 4]),
+    /// A `uint8_t*`.
+    Octets([u8; 4]),
+    /// A string that outlives the client.
+    Host(String),
+    /// A string that is freed as soon as the call returns.
+    TemporaryHost(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Server {
+    pub address: Address,
+    pub port: u16,
+}
+
+/// One of the 14 constructors.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Constructor {
+    Bare,
+    Client,
+    Server { server: Server, callback: bool, stream: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Will {
+    pub topic: Arg,
+    pub message: Arg,
+    pub qos: u8,
+    pub retain: bool,
+}
+
+/// The arguments of `connect`. With `clean` set, the longest overload gets NULL for what is absent.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Connect {
+    pub id: Arg,
+    /// User name and password.
+    pub login: Option<(Arg, Arg)>,
+    pub will: Option<Will>,
+    pub clean: Option<bool>,
+}
+
+/// The arguments of `publish` and `publish_P`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Publish {
+    pub topic: Arg,
+    pub payload: Arg,
+    /// The payload is a C string, not bytes and a length.
+    pub text: bool,
+    /// `publish_P`, with the payload in simulated flash.
+    pub flash: bool,
+    /// Selects a fork's QoS overload.
+    pub qos: Option<u8>,
+    /// `None` selects the overload without the flag, or passes false where there is none.
+    pub retain: Option<bool>,
+}
+
+/// Something that a sketch does with its client.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Call {
+    /// Destroys the client, if there is one, and constructs another over dirty memory.
+    New(Constructor),
+    /// Copy-constructs a second client and destroys one of the two; the other carries on.
+    /// Returns 0, having done nothing, if the class cannot be copied.
+    Copy {
+        keep_copy: bool,
+    },
+    /// `client = PubSubClient(transport)`. Returns 0, having done nothing, if that does not compile.
+    AssignTemporary,
+    /// `other = client`, then destroys `client`; `other` carries on. Returns 0 likewise.
+    AssignToOther,
+    SetServer(Server),
+    /// A plain function, or NULL.
+    SetCallback(bool),
+    /// A lambda with captures, which only the `std::function` form takes.
+    SetCapturingCallback,
+    /// One of the sketch's two transports, 0 or 1. Constructors get transport 0.
+    SetClient(u8),
+    SetStream,
+    SetKeepAlive(u16),
+    SetSocketTimeout(u16),
+    /// Both directions, where a fork sizes them apart.
+    SetBufferSize(u16),
+    /// The library's getter, or `MQTT_MAX_PACKET_SIZE` where it has none.
+    ReceiveBufferSize,
+    SendBufferSize,
+    Connect(Connect),
+    /// A plain `disconnect()`.
+    Disconnect,
+    Publish(Publish),
+    /// `length` is narrowed to the parameter's type, so `u64::MAX` is that type's maximum.
+    BeginPublish {
+        topic: Arg,
+        length: u64,
+        qos: Option<u8>,
+        retain: bool,
+    },
+    Write(Arg),
+    WriteByte(u8),
+    /// `print(const char*)`, through `Print`.
+    Print(Arg),
+    /// `println(long)`, through `Print`.
+    PrintlnNumber(i32),
+    EndPublish,
+    Subscribe {
+        filter: Arg,
+        qos: Option<u8>,
+    },
+    Unsubscribe(Arg),
+    Loop,
+    Connected,
+    State,
+}
