@@ -1,0 +1,94 @@
+// Finds out, at compile time, which entries the library offers. This is the only unit of ours that
+// sees the library's header and defines, so whatever can live elsewhere does.
+#include <Arduino.h>
+#include <Client.h>
+
+#include <new>
+#include <type_traits>
+
+#include "abi.h"
+
+// Last, so that its macros reach nothing above.
+#include <PubSubClient.h>
+
+#ifndef MQTT_MAX_PACKET_SIZE
+#define MQTT_MAX_PACKET_SIZE 256
+#endif
+#ifndef MQTT_MAX_TRANSFER_SIZE
+#define MQTT_MAX_TRANSFER_SIZE 0
+#endif
+#ifndef MQTT_KEEPALIVE
+#define MQTT_KEEPALIVE 15
+#endif
+#ifndef MQTT_SOCKET_TIMEOUT
+#define MQTT_SOCKET_TIMEOUT 15
+#endif
+
+namespace psc {
+
+// A number that matches only parameters of these types: never a bool, and a QoS never a length.
+template <class... Types>
+struct Only {
+    uint16_t value;
+    template <class Type, class = std::enable_if_t<(std::is_same_v<Type, Types> || ...)>>
+    operator Type() const {
+        return static_cast<Type>(value);
+    }
+};
+using Qos = Only<uint8_t, int8_t, int>;
+using Size = Only<uint16_t, int, unsigned int, unsigned long>;
+
+inline const uint8_t* bytes(const Args& a) { return reinterpret_cast<const uint8_t*>(a.payload); }
+inline uint8_t* octets(const Args& a) { return const_cast<uint8_t*>(bytes(a)); }
+inline size_t length(const Args& a) { return a.length; }
+
+// Being generic, this converts to a function pointer or a std::function with any type of length.
+constexpr auto plain = [](auto topic, auto payload, auto size) -> void {
+    hooks->message(topic, reinterpret_cast<const uint8_t*>(payload), size);
+};
+
+// Small enough for std::function to hold without allocating.
+const auto capturing = [target = &plain](auto topic, auto payload, auto size) -> void {
+    (*target)(topic, payload, size);
+};
+
+// `(expression, Result{})` holds the expression's value if it is a number, and else 0, even for void.
+struct Result {
+    int64_t value;
+};
+template <class Value, class = std::enable_if_t<std::is_arithmetic_v<Value> || std::is_enum_v<Value>>>
+Result operator,(const Value& value, Result) {
+    return {static_cast<int64_t>(value)};
+}
+
+// Where the expression does not compile, the first `find` drops out and leaves the second.
+#define ENTRY(name, ...)                                                                                \
+    template <class C>                                                                                  \
+    int64_t call##name(const Args& a) {                                                                 \
+        return ((__VA_ARGS__), Result{}).value;                                                         \
+    }                                                                                                   \
+    template <class C>                                                                                  \
+    constexpr auto find##name([[maybe_unused]] const Args& a, C*) -> decltype(void(__VA_ARGS__), Function()) {           \
+        return call##name<C>; \
+    }                                                                                                   \
+    constexpr Function find##name(const Args&, void*) { return nullptr; }
+#define c (*static_cast<C*>(a.client))
+#include "entries.def"
+#undef c
+
+constexpr Entry entries[] = {
+#define ENTRY(name, ...) {#name, find##name(Args{}, static_cast<PubSubClient*>(nullptr))},
+#include "entries.def"
+};
+
+}  // namespace psc
+
+const psc::Api psc_api = {
+    psc::entries,
+    sizeof psc::entries / sizeof *psc::entries,
+    sizeof(PubSubClient),
+    static_cast<size_t>(MQTT_MAX_PACKET_SIZE),
+    static_cast<size_t>(MQTT_MAX_TRANSFER_SIZE),
+    static_cast<uint16_t>(MQTT_KEEPALIVE),
+    static_cast<uint16_t>(MQTT_SOCKET_TIMEOUT),
+};

@@ -1,0 +1,133 @@
+//! Finding the C++ compiler, and running it.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, iter};
+
+use anyhow::{Context, Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::cache::Cache;
+use super::object::changed_at;
+use super::parallel;
+use super::plan::Unit;
+
+/// Variables that change what a compiler does without showing on its command line.
+const SEARCH_VARIABLES: [&str; 6] =
+    ["CPATH", "CPLUS_INCLUDE_PATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH", "SDKROOT"];
+
+/// What the cc crate makes of `CXX` and `CXXFLAGS`.
+#[derive(Debug, Hash, Serialize, Deserialize)]
+struct Invocation {
+    program: OsString,
+    arguments: Vec<OsString>,
+}
+
+/// Its hash is the compiler's identity.
+#[derive(Debug, Hash)]
+pub struct Compiler {
+    invocation: Invocation,
+    pub version: String,
+    /// When each program on the command line last changed: a wrapper can, under the same version.
+    programs_changed: Vec<std::time::SystemTime>,
+    search_paths: [Option<OsString>; 6],
+}
+
+impl Compiler {
+    pub fn find(cache: &Cache, named: Option<&Path>) -> Result<Self> {
+        // cc runs the compiler twice to learn its family, which takes longer than a cached build.
+        let read_by_cc = |name: &OsStr| {
+            let name = name.to_string_lossy();
+            name.contains("CXX") || name.contains("CC_") || name == "PATH"
+        };
+        let settings: BTreeMap<_, _> =
+            env::vars_os().filter(|(name, _)| read_by_cc(name)).collect();
+        let invocation = cache.remember(("cc", named, settings), |_| true, || ask_cc(named))?;
+
+        let words = iter::once(&invocation.program).chain(&invocation.arguments);
+        let programs = words.take_while(|word| !word.as_encoded_bytes().starts_with(b"-"));
+        let programs_changed = programs.filter_map(|name| changed_at(&locate(name)?)).collect();
+        let mut compiler = Self {
+            invocation,
+            version: String::new(),
+            programs_changed,
+            search_paths: SEARCH_VARIABLES.map(env::var_os),
+        };
+        let version =
+            compiler.ask("--version").context("a C++17 compiler is needed; CXX names it")?;
+        compiler.version = version.lines().next().unwrap_or_default().to_owned();
+        Ok(compiler)
+    }
+
+    /// What the compiler prints when given only this option.
+    pub fn ask(&self, option: &str) -> Result<String> {
+        run(self.command().arg(option))
+    }
+
+    /// Whether it is clang, under whatever name.
+    pub fn is_clang(&self) -> bool {
+        self.version.contains("clang")
+    }
+
+    /// Also lists the files that it read, beside the object with the extension `d`.
+    pub fn compile(&self, unit: &Unit, object: &Path) -> Result<()> {
+        let mut command = self.command();
+        command.args(&unit.flags).args(["-MD", "-MT", "object", "-MF"]);
+        command.arg(object.with_extension("d")).arg("-c").arg(&unit.source).arg("-o").arg(object);
+        parallel::on_a_core(|| run(&mut command))
+            .with_context(|| format!("cannot compile {}", unit.source.display()))?;
+        Ok(())
+    }
+
+    pub fn link(&self, flags: &[OsString], objects: &[&Path], output: &Path) -> Result<()> {
+        let mut command = self.command();
+        command.args(objects).args(flags).arg("-o").arg(output);
+        parallel::on_a_core(|| run(&mut command)).context("cannot link the library")?;
+        Ok(())
+    }
+
+    fn command(&self) -> Command {
+        let mut command = Command::new(&self.invocation.program);
+        command.args(&self.invocation.arguments).env("LC_ALL", "C");
+        command
+    }
+}
+
+fn ask_cc(named: Option<&Path>) -> Result<Invocation> {
+    let target = env!("PUBSUB_SYS_TARGET");
+    let scratch = tempfile::tempdir()?;
+    let mut build = cc::Build::new();
+    build.cpp(true).target(target).host(target).opt_level(0).debug(false).out_dir(scratch.path());
+    build.no_default_flags(true).inherit_rustflags(false).shell_escaped_flags(true);
+    build.cargo_metadata(false).cargo_warnings(false).extra_warnings(false);
+    if let Some(named) = named {
+        build.compiler(named);
+    }
+    let command = build.try_get_compiler().context("cannot find a C++ compiler")?.to_command();
+    Ok(Invocation {
+        program: command.get_program().to_owned(),
+        arguments: command.get_args().map(OsStr::to_owned).collect(),
+    })
+}
+
+/// The file that running `program` would start.
+fn locate(program: &OsStr) -> Option<PathBuf> {
+    if program.as_encoded_bytes().contains(&b'/') {
+        return Some(program.into());
+    }
+    let folders = env::var_os("PATH")?;
+    env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file())
+}
+
+/// Returns the command's output, or fails with its own words.
+fn run(command: &mut Command) -> Result<String> {
+    let program = command.get_program().display().to_string();
+    let output = command.output().with_context(|| format!("cannot run {program}"))?;
+    if !output.status.success() {
+        let words = String::from_utf8_lossy(&output.stderr);
+        bail!("{program} failed ({}):\n{}", output.status, words.trim_end());
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}

@@ -1,0 +1,137 @@
+//! The units that a recipe comes to, and the flags for each.
+
+use std::collections::BTreeMap;
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::cache::{Cache, Entry};
+use super::layout::{self, Layout};
+use super::{Recipe, Source, embedded};
+
+/// These follow the user's `CXXFLAGS`, and so win. The level is pinned because it changes verdicts.
+/// Beside checking bounds, the assertions keep `std::string`, and so its allocations, in the object.
+const FLAGS: [&str; 7] = [
+    "-O0",
+    "-g1",
+    "-fPIC",
+    "-pipe",
+    "-fexceptions",
+    "-fno-omit-frame-pointer",
+    "-D_GLIBCXX_ASSERTIONS",
+];
+
+/// The one unit of ours that includes the library's header.
+const API_UNIT: &str = "api.cpp";
+
+/// A file to compile. Its hash covers all but the contents of files, and the compiler.
+#[derive(Hash)]
+pub struct Unit {
+    pub source: PathBuf,
+    pub flags: Vec<OsString>,
+    /// The headers on the include path: a new one may shadow another, with no file having changed.
+    visible: Vec<PathBuf>,
+}
+
+pub struct Plan {
+    pub layout: Layout,
+    /// The library's own come first.
+    pub units: Vec<Unit>,
+    pub link_flags: Vec<OsString>,
+    /// The shim and the glue.
+    pub ours: [Entry; 2],
+    pub bundled: Option<Entry>,
+}
+
+impl Plan {
+    pub fn new(recipe: &Recipe, cache: &Cache) -> Result<Self> {
+        let (layout, bundled) = match &recipe.source {
+            Source::Folder(folder) => (Layout::find(folder)?, None),
+            Source::Bundled => {
+                let entry = embedded::unpack("reference", cache)?;
+                (Layout::find(&entry.folder)?, Some(entry))
+            }
+        };
+        let (shim, glue) = (embedded::unpack("shim", cache)?, embedded::unpack("glue", cache)?);
+
+        let mut our_flags: Vec<OsString> = FLAGS.map(OsString::from).into();
+        our_flags.extend(sanitizer_flags(recipe.sanitize));
+        our_flags.push(joined("-I", &shim.folder));
+
+        let mut flags = our_flags.clone();
+        let mut visible = Vec::new();
+        for folder in layout.includes.iter().chain(&recipe.includes) {
+            let found = folder.canonicalize().ok().filter(|folder| folder.is_dir());
+            let folder =
+                found.with_context(|| format!("no include folder {}", folder.display()))?;
+            flags.push(joined("-I", &folder));
+            visible.extend(layout::headers(&folder));
+        }
+        flags.extend(define_flags(&recipe.defines)?);
+
+        let api = glue.folder.join(API_UNIT);
+        let with_library = layout.sources.iter().chain([&api]);
+        let mut units: Vec<_> =
+            with_library.map(|file| Unit::new(file, &flags, &visible)).collect();
+        for folder in [&shim.folder, &glue.folder] {
+            let independent = layout::sources(folder, 1)?.into_iter().filter(|file| *file != api);
+            units.extend(independent.map(|file| Unit::new(&file, &our_flags, &[])));
+        }
+        let link_flags = link_flags(recipe.sanitize, &glue.folder);
+        Ok(Self { layout, units, link_flags, ours: [shim, glue], bundled })
+    }
+}
+
+impl Unit {
+    fn new(source: &Path, flags: &[OsString], visible: &[PathBuf]) -> Self {
+        let is_c = source.extension().is_some_and(|extension| extension == "c");
+        let language = if is_c { ["-xc", "-std=gnu11"] } else { ["-xc++", "-std=c++17"] };
+        let flags = flags.iter().cloned().chain(language.map(OsString::from)).collect();
+        Self { source: source.to_owned(), flags, visible: visible.to_vec() }
+    }
+}
+
+pub fn is_identifier_letter(letter: char) -> bool {
+    letter.is_ascii_alphanumeric() || letter == '_'
+}
+
+/// Sorted, so that the order in which defines are given makes no new build.
+fn define_flags(defines: &[String]) -> Result<Vec<OsString>> {
+    let mut values = BTreeMap::new();
+    for define in defines {
+        let (head, value) = define.split_once('=').unwrap_or((define, "1"));
+        let head = head.trim();
+        let name = head.split_once('(').map_or(head, |(name, _parameters)| name);
+        let starts_well = name.starts_with(|first: char| !first.is_ascii_digit());
+        ensure!(
+            starts_well && name.chars().all(is_identifier_letter) && !define.contains('\n'),
+            "{define:?} is not a define: write NAME or NAME=VALUE"
+        );
+        values.insert(name, format!("-D{head}={}", value.trim()).into());
+    }
+    Ok(values.into_values().collect())
+}
+
+fn sanitizer_flags(sanitize: bool) -> impl Iterator<Item = OsString> {
+    let flags: &[&str] = match sanitize {
+        true => &["-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-DPSC_SANITIZE"],
+        false => &["-fno-sanitize=all"],
+    };
+    flags.iter().map(OsString::from)
+}
+
+fn link_flags(sanitize: bool, glue: &Path) -> Vec<OsString> {
+    let mut flags: Vec<OsString> = vec!["-shared".into(), "-ldl".into(), "-Xlinker".into()];
+    if cfg!(target_os = "macos") {
+        flags.extend(["-exported_symbol", "-Xlinker", "_psc_*"].map(OsString::from));
+    } else {
+        flags.push(joined("--version-script=", glue.join("exports.map")));
+    }
+    flags.extend(sanitizer_flags(sanitize));
+    flags
+}
+
+fn joined(option: &str, value: impl AsRef<OsStr>) -> OsString {
+    [option.as_ref(), value.as_ref()].into_iter().collect()
+}

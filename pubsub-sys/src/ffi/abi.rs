@@ -1,0 +1,121 @@
+//! What crosses between Rust and C++. `cpp/glue/abi.h` mirrors each struct, field by field.
+
+use std::ffi::{c_char, c_int};
+use std::ptr;
+
+#[repr(C)]
+pub struct Args {
+    pub client: *mut u8,
+    pub other: *mut u8,
+    pub name: *const u8,
+    pub payload: *const u8,
+    pub user: *const u8,
+    pub password: *const u8,
+    pub will_topic: *const u8,
+    pub length: u64,
+    pub number: u16,
+    pub octets: [u8; 4],
+    pub qos: u8,
+    pub retain: bool,
+    pub clean: bool,
+}
+
+impl Args {
+    pub const NONE: Self = Self {
+        client: ptr::null_mut(),
+        other: ptr::null_mut(),
+        name: ptr::null(),
+        payload: ptr::null(),
+        user: ptr::null(),
+        password: ptr::null(),
+        will_topic: ptr::null(),
+        length: 0,
+        number: 0,
+        octets: [0; 4],
+        qos: 0,
+        retain: false,
+        clean: false,
+    };
+}
+
+pub type Function = unsafe extern "C" fn(&Args) -> i64;
+
+#[repr(C)]
+pub struct NamedFunction {
+    pub name: *const c_char,
+    pub function: Option<Function>,
+}
+
+#[repr(C)]
+pub struct Api {
+    pub entries: *const NamedFunction,
+    pub entry_count: usize,
+    pub client_size: usize,
+    pub buffer: usize,
+    pub transfer_limit: usize,
+    pub keep_alive: u16,
+    pub socket_timeout: u16,
+}
+
+#[repr(C)]
+pub struct Hooks {
+    pub millis: extern "C" fn() -> u64,
+    pub delay: extern "C" fn(u64),
+    pub yield_now: extern "C" fn(),
+    pub random: extern "C" fn() -> u32,
+    pub connect: unsafe extern "C" fn(u8, *const u8, usize, u16) -> bool,
+    pub write: unsafe extern "C" fn(u8, *const u8, usize) -> usize,
+    pub available: extern "C" fn(u8) -> usize,
+    pub read: extern "C" fn(u8) -> c_int,
+    pub peek: extern "C" fn(u8) -> c_int,
+    pub flush: extern "C" fn(u8),
+    pub stop: extern "C" fn(u8),
+    pub connected: extern "C" fn(u8) -> bool,
+    pub stream_write: unsafe extern "C" fn(*const u8, usize) -> usize,
+    pub message: extern "C" fn(*const u8, *mut u8, u64),
+    pub flash: extern "C" fn(*const u8) -> *const u8,
+    pub may_allocate: extern "C" fn(*const u8, usize) -> bool,
+    pub allocated: extern "C" fn(*const u8, *const u8, usize),
+    pub freed: extern "C" fn(*const u8),
+}
+
+/// Declares the glue's exports, each named `psc_` and then the field's name.
+macro_rules! glue {
+    ($($name:ident: $type:ty,)*) => {
+        pub struct Glue {
+            $(pub $name: $type,)*
+        }
+
+        impl Glue {
+            /// # Safety
+            /// `object` was linked with this crate's glue, and is never unloaded.
+            pub unsafe fn find(object: &libloading::os::unix::Library) -> Result<Self, libloading::Error> {
+                // SAFETY: the types are those of the glue's definitions.
+                unsafe { Ok(Self { $($name: *object.get(concat!("psc_", stringify!($name)))?,)* }) }
+            }
+        }
+    };
+}
+
+glue! {
+    attach: unsafe extern "C" fn(&'static Hooks),
+    invoke: unsafe extern "C" fn(Function, &Args) -> i64,
+    block: extern "C" fn(usize, u8) -> *mut u8,
+    flash_block: unsafe extern "C" fn(*const u8, usize) -> *mut u8,
+    release: unsafe extern "C" fn(*mut u8),
+    touch: unsafe extern "C" fn(*const u8, usize),
+    text_length: unsafe extern "C" fn(*const u8) -> usize,
+    terminate: unsafe extern "C" fn(*mut u8, u64),
+    save_coverage: extern "C" fn(),
+    exercise_shim: Function,
+    plant_overflow: Function,
+    plant_undefined: Function,
+    plant_leak: Function,
+}
+
+/// # Safety
+/// The glue has touched these bytes, and they do not change while the slice lives.
+pub unsafe fn bytes<'a>(start: *const u8, size: usize) -> &'a [u8] {
+    // SAFETY: as the caller promises. With no bytes, the pointer may be NULL.
+    if size == 0 { &[] } else { unsafe { std::slice::from_raw_parts(start, size) } }
+}

@@ -1,0 +1,203 @@
+//! Turns a call's data into C++ arguments, each in a heap block of exactly its size.
+
+use std::cell::RefCell;
+use std::ptr;
+
+use super::Unsupported;
+use super::abi::{Args, Glue};
+use super::message::Delivery;
+use crate::call::{Address, Arg, Call, Connect, Constructor, Publish, Server};
+
+/// Memory from the glue, which the library's accounts do not see.
+pub struct Block {
+    pub start: *mut u8,
+    glue: &'static Glue,
+}
+
+impl Block {
+    pub fn filled(glue: &'static Glue, size: usize, fill: u8) -> Self {
+        Self { start: (glue.block)(size, fill), glue }
+    }
+
+    /// `bytes`, and then a NUL if they are `text`.
+    fn holding(glue: &'static Glue, bytes: &[u8], text: bool) -> Self {
+        let block = Self::filled(glue, bytes.len() + usize::from(text), 0);
+        // SAFETY: the block is new, and large enough.
+        unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), block.start, bytes.len()) };
+        block
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        // SAFETY: the block came from this glue, and has no other owner.
+        unsafe { (self.glue.release)(self.start) }
+    }
+}
+
+/// The address that the library is given for bytes in flash, and where they really are.
+struct Flash {
+    decoy: Block,
+    real: *const u8,
+    size: usize,
+}
+
+/// The blocks that a handle has lent to its library.
+#[derive(Default)]
+pub struct Blocks {
+    /// Those of the calls in progress, innermost last.
+    passing: RefCell<Vec<Block>>,
+    flash: RefCell<Vec<Flash>>,
+    /// Host names, which outlive the client.
+    lasting: RefCell<Vec<Block>>,
+}
+
+impl Blocks {
+    /// Where the `_P` accessors find the byte at `address`. The end of a flash block maps to the
+    /// end of the real one, so that reading too far is an overflow there.
+    pub fn translate(&self, address: *const u8) -> *const u8 {
+        let real = |flash: &Flash| {
+            let offset = address.addr().wrapping_sub(flash.decoy.start.addr());
+            (offset <= flash.size).then(|| flash.real.wrapping_add(offset))
+        };
+        self.flash.borrow().iter().find_map(real).unwrap_or(address)
+    }
+}
+
+/// The arguments of one call. Dropping it frees their blocks.
+pub struct Frame<'a> {
+    pub args: Args,
+    glue: &'static Glue,
+    blocks: &'a Blocks,
+    delivery: Option<Delivery>,
+    /// How many passing and flash blocks belong to outer calls.
+    outer: (usize, usize),
+}
+
+impl<'a> Frame<'a> {
+    pub fn new(glue: &'static Glue, blocks: &'a Blocks, delivery: Option<Delivery>) -> Self {
+        let outer = (blocks.passing.borrow().len(), blocks.flash.borrow().len());
+        Self { args: Args::NONE, glue, blocks, delivery, outer }
+    }
+
+    pub fn fill(&mut self, call: &Call) -> Result<(), Unsupported> {
+        match call {
+            Call::New(Constructor::Server { server, .. }) | Call::SetServer(server) => {
+                self.server(server);
+            }
+            Call::SetClient(2..) => return Err(Unsupported::NoSuchTransport),
+            Call::SetClient(number) | Call::WriteByte(number) => {
+                self.args.number = u16::from(*number);
+            }
+            Call::SetKeepAlive(number)
+            | Call::SetSocketTimeout(number)
+            | Call::SetBufferSize(number) => self.args.number = *number,
+            Call::Connect(connect) => self.connect(connect)?,
+            Call::Publish(publish) => self.publish(publish)?,
+            Call::BeginPublish { topic, length, qos, retain } => {
+                self.args.name = self.text(topic)?;
+                self.args.length = *length;
+                self.args.qos = qos.unwrap_or(0);
+                self.args.retain = *retain;
+            }
+            Call::Write(bytes) => self.payload(bytes, false)?,
+            Call::Print(text) => self.payload(text, true)?,
+            Call::PrintlnNumber(number) => self.args.length = i64::from(*number).cast_unsigned(),
+            Call::Subscribe { filter, qos } => {
+                self.args.name = self.text(filter)?;
+                self.args.qos = qos.unwrap_or(0);
+            }
+            Call::Unsubscribe(filter) => self.args.name = self.text(filter)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn server(&mut self, server: &Server) {
+        let Blocks { passing, lasting, .. } = self.blocks;
+        self.args.number = server.port;
+        match &server.address {
+            Address::Ip(octets) => self.args.octets = *octets,
+            Address::Octets(octets) => self.args.payload = self.lend(passing, octets, false),
+            Address::Host(name) => self.args.name = self.lend(lasting, name.as_bytes(), true),
+            Address::TemporaryHost(name) => {
+                self.args.name = self.lend(passing, name.as_bytes(), true);
+            }
+        }
+    }
+
+    fn connect(&mut self, connect: &Connect) -> Result<(), Unsupported> {
+        self.args.name = self.text(&connect.id)?;
+        self.args.clean = connect.clean.unwrap_or(true);
+        if let Some((user, password)) = &connect.login {
+            self.args.user = self.text(user)?;
+            self.args.password = self.text(password)?;
+        }
+        if let Some(will) = &connect.will {
+            self.args.will_topic = self.text(&will.topic)?;
+            self.args.payload = self.text(&will.message)?;
+            self.args.qos = will.qos;
+            self.args.retain = will.retain;
+        }
+        Ok(())
+    }
+
+    fn publish(&mut self, publish: &Publish) -> Result<(), Unsupported> {
+        self.args.name = self.text(&publish.topic)?;
+        self.args.qos = publish.qos.unwrap_or(0);
+        self.args.retain = publish.retain.unwrap_or(false);
+        self.payload(&publish.payload, publish.text)?;
+        if let (true, Arg::Bytes(bytes)) = (publish.flash, &publish.payload) {
+            let (real, size) = (self.args.payload, bytes.len() + usize::from(publish.text));
+            // SAFETY: `payload` has just put that many bytes there.
+            let start = unsafe { (self.glue.flash_block)(real, size) };
+            let decoy = Block { start, glue: self.glue };
+            self.blocks.flash.borrow_mut().push(Flash { decoy, real, size });
+            self.args.payload = start;
+        }
+        Ok(())
+    }
+
+    fn payload(&mut self, arg: &Arg, text: bool) -> Result<(), Unsupported> {
+        self.args.payload = self.pointer(arg, text)?;
+        self.args.length = match arg {
+            Arg::Bytes(bytes) => bytes.len() as u64,
+            Arg::Payload => self.delivery()?.length,
+            // SAFETY: the library gave this to the running callback as a C string.
+            Arg::Topic if !text => (unsafe { (self.glue.text_length)(self.args.payload) }) as u64,
+            Arg::Topic | Arg::Null => 0,
+        };
+        Ok(())
+    }
+
+    fn text(&self, arg: &Arg) -> Result<*const u8, Unsupported> {
+        self.pointer(arg, true)
+    }
+
+    fn pointer(&self, arg: &Arg, text: bool) -> Result<*const u8, Unsupported> {
+        Ok(match arg {
+            Arg::Null => ptr::null(),
+            Arg::Bytes(bytes) => self.lend(&self.blocks.passing, bytes, text),
+            Arg::Topic => self.delivery()?.topic,
+            Arg::Payload => self.delivery()?.payload,
+        })
+    }
+
+    fn delivery(&self) -> Result<Delivery, Unsupported> {
+        self.delivery.ok_or(Unsupported::OutsideCallback)
+    }
+
+    fn lend(&self, owner: &RefCell<Vec<Block>>, bytes: &[u8], text: bool) -> *const u8 {
+        let block = Block::holding(self.glue, bytes, text);
+        let start = block.start;
+        owner.borrow_mut().push(block);
+        start
+    }
+}
+
+impl Drop for Frame<'_> {
+    fn drop(&mut self) {
+        self.blocks.passing.borrow_mut().truncate(self.outer.0);
+        self.blocks.flash.borrow_mut().truncate(self.outer.1);
+    }
+}

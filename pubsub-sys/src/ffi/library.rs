@@ -1,0 +1,91 @@
+//! A built library, loaded into this process.
+
+use std::ffi::CStr;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
+
+use super::abi::{Api, Function, Glue};
+use super::entry::{self, Entry};
+use super::hooks::HOOKS;
+use crate::call::Call;
+
+/// The values of the header's macros, or upstream 2.8's where it has none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Defaults {
+    /// `MQTT_MAX_PACKET_SIZE`
+    pub buffer: usize,
+    /// `MQTT_KEEPALIVE`, in seconds.
+    pub keep_alive: u16,
+    /// `MQTT_SOCKET_TIMEOUT`, in seconds.
+    pub socket_timeout: u16,
+    /// `MQTT_MAX_TRANSFER_SIZE`
+    pub transfer_limit: Option<usize>,
+}
+
+/// A shared object made by [`Toolchain::build`](crate::Toolchain::build). It is never unloaded.
+pub struct Library {
+    pub(super) glue: Glue,
+    pub(super) client_size: usize,
+    functions: Vec<Option<Function>>,
+    defaults: Defaults,
+}
+
+impl Library {
+    /// Loads it and runs its static constructors. A sanitized build needs a process that was
+    /// started with [`Toolchain::worker_env`](crate::Toolchain::worker_env).
+    pub fn load(path: &Path) -> Result<Self> {
+        Self::open(path).with_context(|| format!("cannot load {}", path.display()))
+    }
+
+    fn open(path: &Path) -> Result<Self> {
+        // SAFETY: running the user's library is the purpose. Binding now turns a function that is
+        // declared but not defined into an error here.
+        let object = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }?;
+        let object = std::mem::ManuallyDrop::new(object);
+        // SAFETY: the `psc_` symbols are our glue's, whose types `abi` mirrors, and stay loaded.
+        let (glue, api, table) = unsafe {
+            let glue = Glue::find(&object)?;
+            (glue.attach)(&HOOKS);
+            let api = &**object.get::<*const Api>("psc_api")?;
+            (glue, api, std::slice::from_raw_parts(api.entries, api.entry_count))
+        };
+        let functions = entry::NAMES.iter().map(|name| {
+            // SAFETY: the table's names are string literals.
+            let named = |text| unsafe { CStr::from_ptr(text) }.to_bytes() == name.as_bytes();
+            let entry = table.iter().find(|entry| named(entry.name));
+            Ok(entry.with_context(|| format!("its glue has no entry {name}"))?.function)
+        });
+        Ok(Self {
+            glue,
+            client_size: api.client_size,
+            functions: functions.collect::<Result<_>>()?,
+            defaults: Defaults {
+                buffer: api.buffer,
+                keep_alive: api.keep_alive,
+                socket_timeout: api.socket_timeout,
+                transfer_limit: (api.transfer_limit > 0).then_some(api.transfer_limit),
+            },
+        })
+    }
+
+    /// Whether the library has the overload that `call` selects. Copying, assigning and asking
+    /// for a buffer's size are always offered, since [`Call`] defines them for every library.
+    pub fn offers(&self, call: &Call) -> bool {
+        let entry = self.select(call);
+        entry.is_optional() || self.function(entry).is_some()
+    }
+
+    pub fn defaults(&self) -> Defaults {
+        self.defaults
+    }
+
+    pub(super) fn select(&self, call: &Call) -> Entry {
+        Entry::select(call, |entry| self.function(entry).is_some())
+    }
+
+    pub(super) fn function(&self, entry: Entry) -> Option<Function> {
+        self.functions[entry as usize]
+    }
+}

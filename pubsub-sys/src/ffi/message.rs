@@ -1,0 +1,59 @@
+//! What the callback is given.
+
+use super::abi::{Glue, bytes};
+use super::handle::DIRT;
+
+/// A length above this is a wrapped or uninitialised one.
+const LONGEST_PAYLOAD: u64 = 16 << 20;
+
+#[derive(Clone, Copy)]
+pub(super) struct Delivery {
+    pub topic: *const u8,
+    pub payload: *mut u8,
+    pub length: u64,
+}
+
+/// The callback's arguments. Each method goes to the library's memory anew, as a sketch would, and
+/// through instrumented code, so that a bad pointer ends in a sanitizer report.
+pub struct Message {
+    pub(super) delivery: Delivery,
+    pub(super) glue: &'static Glue,
+    /// The addresses of the client object.
+    pub(super) client: std::ops::Range<usize>,
+}
+
+impl Message {
+    /// The length as the library gave it, however absurd.
+    pub fn length(&self) -> u64 {
+        self.delivery.length
+    }
+
+    pub fn topic(&self) -> Vec<u8> {
+        let topic = self.delivery.topic;
+        // SAFETY: the glue reads every byte before we do.
+        unsafe { bytes(topic, (self.glue.text_length)(topic)) }.to_vec()
+    }
+
+    /// `None` if the length is over 16 MiB.
+    pub fn payload(&self) -> Option<Vec<u8>> {
+        let Delivery { payload, length, .. } = self.delivery;
+        // SAFETY: the glue reads every byte before we do.
+        (length <= LONGEST_PAYLOAD).then(|| unsafe {
+            (self.glue.touch)(payload, length as usize);
+            bytes(payload, length as usize).to_vec()
+        })
+    }
+
+    /// Writes a NUL at `payload[length]`, as many sketches do. ASan cannot see that overflow a
+    /// buffer inside the client object, so this returns the byte that it overwrote there, unless
+    /// that was 0 or had never been written.
+    pub fn terminate(&self) -> Option<u8> {
+        let Delivery { payload, length, .. } = self.delivery;
+        let end = payload.wrapping_add(length as usize);
+        // SAFETY: the client object is a live block, initialised throughout.
+        let overwritten = self.client.contains(&end.addr()).then(|| unsafe { end.read() });
+        // SAFETY: whether this write is in bounds is what the sanitizer is asked to judge.
+        unsafe { (self.glue.terminate)(payload, length) };
+        overwritten.filter(|byte| ![0, DIRT].contains(byte))
+    }
+}

@@ -1,0 +1,18 @@
+//! The loaded library, and the safe handle on it.
+//!
+//! The handle keeps its own side of every C++ contract. A defective library can still corrupt the
+//! process, which is what the suite is there to see: run it in a process that may die.
+
+mod abi;
+mod arguments;
+mod entry;
+mod handle;
+mod heap;
+mod hooks;
+mod library;
+mod message;
+
+pub use handle::{Handle, Plant, Unsupported};
+pub use hooks::Host;
+pub use library::{Defaults, Library};
+pub use message::Message;
