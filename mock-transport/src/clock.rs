@@ -1,0 +1,47 @@
+//! Virtual time. Inside a client's call it moves only in small steps, while the client waits.
+
+/// Milliseconds of virtual time.
+pub type Millis = u64;
+
+/// What one millisecond of waiting costs, in the units of [`Clock::spin`].
+pub const FRUITLESS_POLL: u32 = 16;
+/// A look at the clock or the link's status. Busy code does that too, so it counts for little.
+pub const GLANCE: u32 = 1;
+/// So that an idle `loop()`, which polls once or twice, takes no time.
+const GRACE: i64 = 3 * FRUITLESS_POLL as i64;
+
+pub struct Clock {
+    /// Time since the test began.
+    pub now: Millis,
+    /// What `millis()` showed when the test began.
+    pub origin: u64,
+    /// How long the current call has waited since a byte last moved.
+    pub waited: Millis,
+    credit: i64,
+}
+
+impl Clock {
+    pub fn new() -> Self {
+        // Not zero, so that a timer which was never set does not look fresh.
+        Self { now: 0, origin: 1_000_000, waited: 0, credit: GRACE }
+    }
+
+    pub fn millis(&self) -> u64 {
+        self.origin.wrapping_add(self.now)
+    }
+
+    pub fn note_progress(&mut self) {
+        self.waited = 0;
+        self.credit = GRACE;
+    }
+
+    /// Charges for a call that achieved nothing, and says whether a millisecond is due.
+    pub fn spin(&mut self, cost: u32) -> bool {
+        self.credit -= i64::from(cost);
+        let due = self.credit < 0;
+        if due {
+            self.credit += i64::from(FRUITLESS_POLL);
+        }
+        due
+    }
+}

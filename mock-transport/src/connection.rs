@@ -1,0 +1,100 @@
+//! One connection: the bytes on their way, and the faults waiting to strike.
+
+use std::collections::VecDeque;
+
+use crate::{Fault, Millis, Monitor, Pace};
+
+#[derive(Default)]
+pub struct Connection {
+    pub monitor: Monitor,
+    /// The far end has gone. Bytes that had arrived can still be read.
+    pub down: bool,
+    pub unread: VecDeque<u8>,
+    /// Every byte that has arrived.
+    pub received: Vec<u8>,
+    /// Pieces that have yet to arrive, each with its time.
+    pub on_the_way: VecDeque<(Millis, Vec<u8>)>,
+    pub closes_at: Option<Millis>,
+    /// The faults that count bytes, each holding the count that is left.
+    pub faults: Vec<Fault>,
+}
+
+impl Connection {
+    fn quiet_from(&self, now: Millis) -> Millis {
+        self.on_the_way.back().map_or(now, |(at, _)| now.max(*at))
+    }
+
+    pub fn queue(&mut self, now: Millis, bytes: Vec<u8>, pace: Pace) {
+        if self.down || bytes.is_empty() {
+            return;
+        }
+        let start = self.quiet_from(now) + pace.after;
+        if pace.chunk == 0 {
+            return self.on_the_way.push_back((start, bytes));
+        }
+        let pieces = bytes.chunks(pace.chunk).zip(0..);
+        self.on_the_way
+            .extend(pieces.map(|(piece, index)| (start + index * pace.gap, piece.to_vec())));
+    }
+
+    pub fn arm(&mut self, now: Millis, fault: Fault) {
+        match fault {
+            Fault::Close(after) => self.closes_at = Some(self.quiet_from(now) + after),
+            counted => self.faults.push(counted),
+        }
+    }
+
+    pub fn next_event(&self) -> Option<Millis> {
+        self.on_the_way.front().map(|(at, _)| *at).into_iter().chain(self.closes_at).min()
+    }
+
+    pub fn go_down(&mut self) {
+        self.down = true;
+        self.closes_at = None;
+        self.on_the_way.clear();
+    }
+
+    /// How many of the offered bytes the link takes.
+    pub fn take_write(&mut self, offered: usize) -> usize {
+        use Fault::*;
+        let room = self.faults.iter().filter_map(|fault| match fault {
+            ShortWrite(room) | BlockWrites(room) | LimitWrites(room) | DropAfterWriting(room) => {
+                Some(*room)
+            }
+            _ => None,
+        });
+        let taken = room.fold(offered, usize::min);
+        self.faults.retain_mut(|fault| {
+            let recovers = *fault == ShortWrite(taken) && taken < offered;
+            if let ShortWrite(room) | BlockWrites(room) | DropAfterWriting(room) = fault {
+                *room -= taken;
+            }
+            !recovers
+        });
+        taken
+    }
+
+    /// Removes a fault whose count has run out, and says whether there was one.
+    pub fn strikes(&mut self, fault: Fault) -> bool {
+        let position = self.faults.iter().position(|armed| *armed == fault);
+        position.map(|position| self.faults.remove(position)).is_some()
+    }
+
+    pub fn take_byte(&mut self) -> Option<u8> {
+        let byte = self.unread.pop_front()?;
+        for fault in &mut self.faults {
+            if let Fault::DropAfterReading(left) | Fault::FailRead(left) = fault {
+                *left = left.saturating_sub(1);
+            }
+        }
+        Some(byte)
+    }
+
+    /// Bytes that a drop is about to lose do not count.
+    pub fn available(&self) -> usize {
+        self.faults.iter().fold(self.unread.len(), |count, fault| match fault {
+            Fault::DropAfterReading(left) => count.min(*left),
+            _ => count,
+        })
+    }
+}

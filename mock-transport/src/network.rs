@@ -1,0 +1,270 @@
+//! The test's side of the network: it scripts, moves time between calls, and observes.
+
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use crate::broker::Broker;
+use crate::clock::Clock;
+use crate::connection::Connection;
+use crate::{Entry, Event, Fault, Link, Millis, Stimulus, Timeline, Violation};
+
+/// A clock, a link and a broker. Clones share them.
+#[derive(Clone)]
+pub struct Network(Rc<RefCell<World>>);
+
+/// How the client has used its link and its time.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// Every attempt to open the link, as `host:port`.
+    pub dialled: Vec<String>,
+    /// How many connections were opened.
+    pub connections: usize,
+    /// How many bytes the client has read.
+    pub bytes_read: usize,
+    /// The most bytes that it offered in one write.
+    pub largest_write: usize,
+    /// The longest time that one of its calls took.
+    pub longest_call: Millis,
+    /// The longest time that a call went without `yield` or `delay`.
+    pub longest_without_yield: Millis,
+    /// When the link last took a byte.
+    pub last_write: Millis,
+    /// The longest time that an open connection went without a byte from the client.
+    pub longest_silence: Millis,
+}
+
+enum Recorder {
+    Keep(Vec<Entry>),
+    Forward(Box<dyn FnMut(Entry)>),
+}
+
+pub(crate) struct World {
+    pub clock: Clock,
+    pub broker: Broker,
+    pub connection: Option<Connection>,
+    pub refuses_connect: bool,
+    /// Armed while no connection was open.
+    pub next_faults: Vec<Fault>,
+    pub sent: Vec<u8>,
+    pub violations: Vec<Violation>,
+    pub usage: Usage,
+    pub call: CurrentCall,
+    pub patience: Millis,
+    pub on_hang: Box<dyn Fn(&str)>,
+    recorder: Recorder,
+    recording: bool,
+}
+
+#[derive(Default)]
+pub(crate) struct CurrentCall {
+    pub began: Millis,
+    pub last_yield: Millis,
+    pub writes: usize,
+    pub bytes_written: usize,
+}
+
+impl Default for Network {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Network {
+    /// A network with no connection, whose broker accepts and answers everything.
+    pub fn new() -> Self {
+        Self(Rc::new(RefCell::new(World {
+            clock: Clock::new(),
+            broker: Broker::default(),
+            connection: None,
+            refuses_connect: false,
+            next_faults: Vec::new(),
+            sent: Vec::new(),
+            violations: Vec::new(),
+            usage: Usage::default(),
+            call: CurrentCall::default(),
+            patience: 120_000,
+            on_hang: Box::new(|_| {}),
+            recorder: Recorder::Keep(Vec::new()),
+            recording: true,
+        })))
+    }
+
+    /// The end that the client under test uses.
+    pub fn link(&self) -> Link {
+        Link(self.0.clone())
+    }
+
+    /// Carries out one line of the script.
+    pub fn script(&self, stimulus: impl Into<Stimulus>) {
+        let (world, stimulus) = (&mut *self.0.borrow_mut(), stimulus.into());
+        world.record(|| Event::Step(stimulus.to_string()));
+        let now = world.clock.now;
+        match (stimulus, &mut world.connection) {
+            (Stimulus::Send(bytes, pace), Some(connection)) => connection.queue(now, bytes, pace),
+            (Stimulus::Send(..), None) => {}
+            (Stimulus::Fault(fault), Some(connection)) => connection.arm(now, fault),
+            (Stimulus::Fault(fault), None) => world.next_faults.push(fault),
+            (Stimulus::Answer(request, bytes, pace), _) => {
+                world.broker.scripted.push_back((request, bytes, pace));
+            }
+            (Stimulus::RefuseSubscription, _) => world.broker.refuses_subscription = true,
+            (Stimulus::Mute(request), _) => world.broker.muted.push(request),
+            (Stimulus::Unmute, _) => world.broker.muted.clear(),
+            (Stimulus::Latency(latency), _) => world.broker.latency = latency,
+            (Stimulus::RefuseConnect, _) => world.refuses_connect = true,
+            (Stimulus::ClockWrapsIn(time), _) => world.clock.origin = (now + time).wrapping_neg(),
+        }
+        world.advance(0);
+    }
+
+    /// Time since the network was made.
+    pub fn now(&self) -> Millis {
+        self.0.borrow().clock.now
+    }
+
+    /// Jumps ahead. Use it between the client's calls; inside one, time moves as [`Link`] says.
+    pub fn advance(&self, time: Millis) {
+        let world = &mut *self.0.borrow_mut();
+        world.advance(time);
+        world.begin_call();
+    }
+
+    /// When bytes next arrive or the broker closes, if either is due.
+    pub fn next_event(&self) -> Option<Millis> {
+        self.0.borrow().connection.as_ref()?.next_event()
+    }
+
+    /// Says that a call into the client begins, which renews its budget.
+    pub fn begin_call(&self) {
+        self.0.borrow_mut().begin_call();
+    }
+
+    /// Sets how long one call may wait with no byte moving before it counts as hung.
+    /// The default is two minutes.
+    pub fn set_patience(&self, patience: Millis) {
+        self.0.borrow_mut().patience = patience;
+    }
+
+    /// Sets what to do with the reason for a hang. If it returns, the link panics.
+    pub fn on_hang(&self, handler: impl Fn(&str) + 'static) {
+        self.0.borrow_mut().on_hang = Box::new(handler);
+    }
+
+    /// Whether the client holds a connection that it has not closed, be the far end up or not.
+    pub fn is_open(&self) -> bool {
+        self.0.borrow().connection.is_some()
+    }
+
+    /// Whether a connection is open at both ends.
+    pub fn is_up(&self) -> bool {
+        self.with_connection(|connection| !connection.down)
+    }
+
+    /// How many bytes have arrived and wait to be read.
+    pub fn unread(&self) -> usize {
+        self.with_connection(Connection::available)
+    }
+
+    /// Every byte that has arrived on the open connection.
+    pub fn received(&self) -> Vec<u8> {
+        self.with_connection(|connection| connection.received.clone())
+    }
+
+    /// The start of a packet that the client has not finished on the open connection.
+    pub fn unfinished(&self) -> Vec<u8> {
+        self.with_connection(|connection| connection.monitor.unfinished().to_vec())
+    }
+
+    fn with_connection<T: Default>(&self, look: impl FnOnce(&Connection) -> T) -> T {
+        self.0.borrow().connection.as_ref().map(look).unwrap_or_default()
+    }
+
+    /// The bytes that the link has taken since this was last called.
+    pub fn take_sent(&self) -> Vec<u8> {
+        std::mem::take(&mut self.0.borrow_mut().sent)
+    }
+
+    /// The first violation of each connection that had one.
+    pub fn violations(&self) -> Vec<Violation> {
+        self.0.borrow().violations.clone()
+    }
+
+    /// How the client has used its link and its time so far.
+    pub fn usage(&self) -> Usage {
+        self.0.borrow().usage.clone()
+    }
+
+    /// Adds an event of the test's own, such as an API call. It is made only if it is wanted.
+    pub fn record(&self, event: impl FnOnce() -> Event) {
+        self.0.borrow_mut().record(event);
+    }
+
+    /// Turns recording on or off, and says whether it was on.
+    pub fn set_recording(&self, recording: bool) -> bool {
+        std::mem::replace(&mut self.0.borrow_mut().recording, recording)
+    }
+
+    /// Hands each entry over as it happens instead of keeping it, so that it can survive a crash.
+    pub fn forward_entries(&self, sink: impl FnMut(Entry) + 'static) {
+        self.0.borrow_mut().recorder = Recorder::Forward(Box::new(sink));
+    }
+
+    /// All that has been recorded and not forwarded.
+    pub fn timeline(&self) -> Timeline {
+        match &self.0.borrow().recorder {
+            Recorder::Keep(entries) => Timeline(entries.clone()),
+            Recorder::Forward(_) => Timeline::default(),
+        }
+    }
+}
+
+impl World {
+    pub fn record(&mut self, event: impl FnOnce() -> Event) {
+        if self.recording {
+            let entry = Entry { at: self.clock.now, event: event() };
+            match &mut self.recorder {
+                Recorder::Keep(entries) => entries.push(entry),
+                Recorder::Forward(sink) => sink(entry),
+            }
+        }
+    }
+
+    fn begin_call(&mut self) {
+        let now = self.clock.now;
+        self.clock.note_progress();
+        self.call = CurrentCall { began: now, last_yield: now, ..CurrentCall::default() };
+    }
+
+    /// Moves time on, letting everything that is due happen at its own time.
+    pub fn advance(&mut self, time: Millis) {
+        let until = self.clock.now + time;
+        while let Some(connection) = &mut self.connection
+            && let Some(at) = connection.next_event().filter(|at| *at <= until)
+        {
+            self.clock.now = at;
+            if connection.on_the_way.front().is_some_and(|(arrival, _)| *arrival == at) {
+                let (_, piece) = connection.on_the_way.pop_front().unwrap_or_default();
+                connection.unread.extend(&piece);
+                connection.received.extend(&piece);
+                connection.monitor.broker_sent(&piece);
+                self.record(|| Event::Received(piece));
+            } else {
+                connection.go_down();
+                self.record(|| Event::BrokerClosed);
+            }
+        }
+        self.clock.now = until;
+        if let Some(connection) = self.connection.as_mut().filter(|connection| !connection.down) {
+            self.usage.longest_silence =
+                self.usage.longest_silence.max(until - self.usage.last_write);
+            let loses_input = connection.strikes(Fault::DropAfterReading(0));
+            if loses_input {
+                connection.unread.clear();
+            }
+            if loses_input || connection.strikes(Fault::DropAfterWriting(0)) {
+                connection.go_down();
+                self.record(|| Event::Fault("the link goes down".into()));
+            }
+        }
+    }
+}

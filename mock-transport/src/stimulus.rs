@@ -1,0 +1,181 @@
+//! What a test can make the broker and the link do.
+
+use std::fmt::{self, Display, Formatter};
+
+use serde::{Deserialize, Serialize};
+
+use crate::Millis;
+use crate::notation::{Hex, Span};
+
+/// A client packet that the broker answers by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Request {
+    /// Answered by CONNACK, with a session present if that client id left one.
+    Connect,
+    /// Answered by SUBACK, granting the QoS asked for.
+    Subscribe,
+    /// Answered by UNSUBACK.
+    Unsubscribe,
+    /// Answered by PINGRESP.
+    Ping,
+    /// Answered by PUBACK at QoS 1 and PUBREC at QoS 2.
+    Publish,
+    /// Answered by PUBREL.
+    Pubrec,
+    /// Answered by PUBCOMP.
+    Pubrel,
+}
+
+impl Request {
+    /// Every request, with its name in timelines.
+    pub const NAMED: [(Self, &str); 7] = [
+        (Self::Connect, "connect"),
+        (Self::Subscribe, "subscribe"),
+        (Self::Unsubscribe, "unsubscribe"),
+        (Self::Ping, "ping"),
+        (Self::Publish, "publish"),
+        (Self::Pubrec, "pubrec"),
+        (Self::Pubrel, "pubrel"),
+    ];
+}
+
+/// When bytes arrive. They never overtake bytes that were sent earlier.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Pace {
+    /// The delay before the first byte, counted from the last byte already on its way.
+    pub after: Millis,
+    /// Bytes to a piece; 0 for all at once.
+    pub chunk: usize,
+    /// The time between pieces.
+    pub gap: Millis,
+}
+
+/// A fault of the link. It strikes the open connection, or else the next, and ends with it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Fault {
+    /// The link takes this many more bytes. The write that goes past them is cut short, perhaps
+    /// to nothing, and then the link recovers.
+    ShortWrite(usize),
+    /// As `ShortWrite`, but every later write takes nothing.
+    BlockWrites(usize),
+    /// Each write takes at most this many bytes.
+    LimitWrites(usize),
+    /// The link goes down once it has taken this many more bytes.
+    DropAfterWriting(usize),
+    /// The link goes down once the client has read this many more bytes; the rest are lost.
+    DropAfterReading(usize),
+    /// After this many more bytes, one `read()` gives -1 although bytes are available.
+    FailRead(usize),
+    /// The broker closes, this long after the last byte already on its way.
+    Close(Millis),
+}
+
+/// One line of a test's script.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Stimulus {
+    /// The broker sends these bytes, if a connection is open.
+    Send(Vec<u8>, Pace),
+    /// The broker sends these bytes in place of its next answer to that request.
+    Answer(Request, Vec<u8>, Pace),
+    /// The next SUBACK refuses its filters.
+    RefuseSubscription,
+    /// The broker stops answering that request, or any.
+    Mute(Option<Request>),
+    /// The broker answers everything again.
+    Unmute,
+    /// The broker's own answers take this long.
+    Latency(Millis),
+    /// The next attempt to open the link fails.
+    RefuseConnect,
+    /// The link misbehaves.
+    Fault(Fault),
+    /// `millis()` wraps to zero this long from now, in 32 and 64 bits at once.
+    ClockWrapsIn(Millis),
+}
+
+impl Stimulus {
+    /// The broker sends these bytes now.
+    pub fn send(bytes: impl AsRef<[u8]>) -> Self {
+        Self::Send(bytes.as_ref().to_vec(), Pace::default())
+    }
+
+    /// The broker answers the next such request with these bytes.
+    pub fn answer(request: Request, bytes: impl AsRef<[u8]>) -> Self {
+        Self::Answer(request, bytes.as_ref().to_vec(), Pace::default())
+    }
+
+    /// Delays a `Send` or an `Answer`.
+    pub fn after(self, after: Millis) -> Self {
+        self.paced(|pace| pace.after = after)
+    }
+
+    /// Splits a `Send` or an `Answer` into pieces of `chunk` bytes, `gap` apart.
+    pub fn trickled(self, chunk: usize, gap: Millis) -> Self {
+        self.paced(|pace| (pace.chunk, pace.gap) = (chunk, gap))
+    }
+
+    fn paced(mut self, change: impl FnOnce(&mut Pace)) -> Self {
+        match &mut self {
+            Self::Send(_, pace) | Self::Answer(_, _, pace) => change(pace),
+            other => panic!("`{other}` sends no bytes to pace"),
+        }
+        self
+    }
+}
+
+impl From<Fault> for Stimulus {
+    fn from(fault: Fault) -> Self {
+        Self::Fault(fault)
+    }
+}
+
+impl Display for Request {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        f.write_str(Self::NAMED[*self as usize].1)
+    }
+}
+
+impl Display for Pace {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        if self.after > 0 {
+            write!(f, " after={}", Span(self.after))?;
+        }
+        if self.chunk > 0 {
+            write!(f, " chunk={} gap={}", self.chunk, Span(self.gap))?;
+        }
+        Ok(())
+    }
+}
+
+impl Display for Fault {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match *self {
+            Self::ShortWrite(bytes) => write!(f, "short-write {bytes}"),
+            Self::BlockWrites(bytes) => write!(f, "block-writes {bytes}"),
+            Self::LimitWrites(bytes) => write!(f, "limit-writes {bytes}"),
+            Self::DropAfterWriting(bytes) => write!(f, "drop-after-writing {bytes}"),
+            Self::DropAfterReading(bytes) => write!(f, "drop-after-reading {bytes}"),
+            Self::FailRead(bytes) => write!(f, "fail-read {bytes}"),
+            Self::Close(after) => write!(f, "close {}", Span(after)),
+        }
+    }
+}
+
+impl Display for Stimulus {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        match self {
+            Self::Send(bytes, pace) => write!(f, "rx {}{pace}", Hex(bytes)),
+            Self::Answer(request, bytes, pace) => {
+                write!(f, "answer {request} {}{pace}", Hex(bytes))
+            }
+            Self::RefuseSubscription => f.write_str("refuse-subscription"),
+            Self::Mute(None) => f.write_str("mute"),
+            Self::Mute(Some(request)) => write!(f, "mute {request}"),
+            Self::Unmute => f.write_str("unmute"),
+            Self::Latency(time) => write!(f, "latency {}", Span(*time)),
+            Self::RefuseConnect => f.write_str("refuse-connect"),
+            Self::Fault(fault) => fault.fmt(f),
+            Self::ClockWrapsIn(time) => write!(f, "clock-wraps-in {}", Span(*time)),
+        }
+    }
+}
