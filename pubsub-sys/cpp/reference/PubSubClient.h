@@ -1,0 +1,211 @@
+// The reference client: PubSubClient's public API with every finding hardened, and QoS 1 and 2.
+#pragma once
+
+#include <Arduino.h>
+#include <Client.h>
+#include <IPAddress.h>
+#include <Stream.h>
+
+#include "defects.h"
+#include "flows.h"
+
+#ifndef MQTT_MAX_PACKET_SIZE
+#define MQTT_MAX_PACKET_SIZE 256
+#endif
+#ifndef MQTT_KEEPALIVE
+#define MQTT_KEEPALIVE 15
+#endif
+#ifndef MQTT_SOCKET_TIMEOUT
+#define MQTT_SOCKET_TIMEOUT 15
+#endif
+
+// Values of state(). A broker's refusal is its CONNACK code, 1 to 5.
+#define MQTT_CONNECTION_TIMEOUT -4
+#define MQTT_CONNECTION_LOST -3
+#define MQTT_CONNECT_FAILED -2
+#define MQTT_DISCONNECTED -1
+#define MQTT_CONNECTED 0
+
+#if defined(ESP8266) || defined(ESP32)
+#include <functional>
+using MqttCallback = std::function<void(char*, uint8_t*, unsigned int)>;
+#else
+using MqttCallback = void (*)(char*, uint8_t*, unsigned int);
+#endif
+
+class PubSubClient : public Print {
+ public:
+  PubSubClient();
+  PubSubClient(Client& transport);
+
+  // Address is an IPAddress, four octets or a host name.
+  template <class Address>
+  PubSubClient(Address address, uint16_t port, Client& transport) : PubSubClient(transport) {
+    setServer(address, port);
+  }
+  template <class Address>
+  PubSubClient(Address address, uint16_t port, Client& transport, Stream& sink)
+      : PubSubClient(address, port, transport) {
+    setStream(sink);
+  }
+  template <class Address>
+  PubSubClient(Address address, uint16_t port, MqttCallback callback, Client& transport)
+      : PubSubClient(address, port, transport) {
+    setCallback(callback);
+  }
+  template <class Address>
+  PubSubClient(Address address, uint16_t port, MqttCallback callback, Client& transport, Stream& sink)
+      : PubSubClient(address, port, callback, transport) {
+    setStream(sink);
+  }
+
+  ~PubSubClient();
+#if !DEFECT_F45
+  PubSubClient(const PubSubClient&) = delete;
+  PubSubClient& operator=(const PubSubClient&) = delete;
+#endif
+
+  PubSubClient& setServer(IPAddress address, uint16_t port);
+  PubSubClient& setServer(uint8_t* octets, uint16_t port);
+  PubSubClient& setServer(const char* host, uint16_t port);
+  PubSubClient& setCallback(MqttCallback callback);
+  PubSubClient& setClient(Client& transport);
+  PubSubClient& setStream(Stream& sink);
+  PubSubClient& setKeepAlive(uint16_t seconds);
+  PubSubClient& setSocketTimeout(uint16_t seconds);
+  bool setBufferSize(size_t size);
+  size_t getBufferSize() const { return capacity_; }
+
+  bool connect(const char* id, const char* willTopic, uint8_t willQos, bool willRetain, const char* willMessage);
+  bool connect(const char* id, const char* user = nullptr, const char* password = nullptr,
+               const char* willTopic = nullptr, uint8_t willQos = 0, bool willRetain = false,
+               const char* willMessage = nullptr, bool cleanSession = true);
+  void disconnect();
+  bool connected();
+  int state() const { return state_; }
+  bool loop();
+
+  bool publish(const char* topic, const char* text, bool retained = false);
+  bool publish(const char* topic, const uint8_t* payload, unsigned int length, bool retained = false);
+  bool publish(const char* topic, const uint8_t* payload, unsigned int length, uint8_t qos, bool retained);
+  bool publish_P(const char* topic, const char* text, bool retained);
+  bool publish_P(const char* topic, const uint8_t* payload, unsigned int length, bool retained);
+
+  bool beginPublish(const char* topic, unsigned int length, bool retained);
+  size_t write(uint8_t byte) override;
+  size_t write(const uint8_t* bytes, size_t count) override;
+  int endPublish();
+
+  bool subscribe(const char* filter, uint8_t qos = 0);
+  bool unsubscribe(const char* filter);
+
+ private:
+  enum Type : uint8_t {
+    CONNECT = 0x10,
+    CONNACK = 0x20,
+    PUBLISH = 0x30,
+    PUBACK = 0x40,
+    PUBREC = 0x50,
+    PUBREL = 0x62,
+    PUBCOMP = 0x70,
+    SUBSCRIBE = 0x82,
+    SUBACK = 0x90,
+    UNSUBSCRIBE = 0xa2,
+    UNSUBACK = 0xb0,
+    PINGREQ = 0xc0,
+    PINGRESP = 0xd0,
+    DISCONNECT = 0xe0,
+  };
+  static constexpr size_t HEADER_ROOM = 5;
+
+  // The packet being received.
+  struct Inbound {
+    uint8_t first = 0;
+    size_t header = 0;
+    size_t total = 0;
+    size_t read = 0;
+    unsigned long began = 0;
+  };
+  // A packet that is ready to send, but for any payload.
+  struct Staged {
+    const uint8_t* bytes;
+    size_t count;
+  };
+
+  // connection.cpp
+  bool openTransport();
+  bool awaitConnack();
+  bool resumeFlows();
+  bool close(int state);
+  void keepAlive();
+
+  // outbound.cpp
+  uint8_t* outbox();
+  bool hasRoom(size_t count) const { return staged_ + count <= capacity_; }
+  void stageByte(uint8_t byte);
+  void stageNumber(uint16_t number);
+  void stageUnchecked(const char* text);
+  bool stageString(const char* text);
+  Staged seal(uint8_t first, size_t payloadLength);
+  bool mayStartPacket();
+  bool transmit(const uint8_t* bytes, size_t count, bool limited = true);
+  bool transmit(Staged packet) { return transmit(packet.bytes, packet.count); }
+  bool acknowledge(uint8_t type, uint16_t id);
+
+  // requests.cpp
+  bool request(uint8_t type, const char* filter, int qos);
+
+  // streaming.cpp
+  bool sendPublishHeader(const char* topic, size_t length, bool retained);
+  bool releaseHeldPayload();
+
+  // inbound.cpp
+  bool awaitInput(unsigned long since, bool yielding);
+  bool receiveByte(Inbound& packet, uint8_t& byte);
+  bool receiveUpTo(Inbound& packet, size_t end, Stream* sink = nullptr);
+  bool receiveHeader(Inbound& packet);
+  uint16_t numberAt(size_t offset) const;
+  void receive();
+  void receiveControl(Inbound& packet);
+
+  // delivery.cpp
+  void receivePublish(Inbound& packet);
+  void deliver(const Inbound& packet, size_t topicLength, size_t payloadAt);
+
+  Client* transport_ = nullptr;
+  Stream* sink_ = nullptr;
+  IPAddress address_;
+  char* ownedHost_ = nullptr;
+#if DEFECT_F46
+  MqttCallback callback_;
+  const char* host_;
+  uint16_t port_;
+#else
+  MqttCallback callback_ = nullptr;
+  const char* host_ = nullptr;
+  uint16_t port_ = 0;
+#endif
+  uint16_t keepAliveSeconds_ = MQTT_KEEPALIVE;
+  unsigned long timeout_ = MQTT_SOCKET_TIMEOUT * 1000UL;
+
+  uint8_t* inbox_ = nullptr;
+  uint8_t* outbox_ = nullptr;
+  size_t capacity_ = 0;
+  size_t staged_ = 0;
+
+  int state_ = MQTT_DISCONNECTED;
+  bool transportUsed_ = false;
+  bool delivering_ = false;
+  Flows flows_;
+
+  // The keep-alive that this connection's CONNECT promised, in milliseconds.
+  unsigned long interval_ = 0;
+  unsigned long lastSent_ = 0;
+  unsigned long lastHeard_ = 0;
+  unsigned long pingedAt_ = 0;
+  bool awaitingPong_ = false;
+
+  bool streaming_ = false;
+  size_t owed_ = 0;
+  size_t held_ = 0;
+};
