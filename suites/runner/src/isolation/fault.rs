@@ -1,0 +1,95 @@
+//! Says in one line why a job did not finish.
+
+use std::os::unix::process::ExitStatusExt;
+use std::process::ExitStatus;
+
+use super::printable;
+use super::protocol::Stop;
+use crate::FailureKind;
+
+/// What a sanitizer calls the signals that it reports.
+const DEADLY_SIGNALS: [&str; 8] =
+    ["SEGV", "BUS", "FPE", "ILL", "ABRT", "TRAP", "UNKNOWN SIGNAL", "stack-overflow"];
+const MAX_SUMMARY_CHARS: usize = 200;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// `Memory`, `Crash` or `Hang`.
+    pub kind: FailureKind,
+    /// One line, with no address or process id.
+    pub summary: String,
+}
+
+impl Fault {
+    pub(super) fn of_limit(limit: Stop) -> Self {
+        let kind = if limit == Stop::MemoryLimit { FailureKind::Memory } else { FailureKind::Hang };
+        Self::new(kind, limit.summary())
+    }
+
+    pub(super) fn of_death(status: ExitStatus, output: &str) -> Self {
+        // A sanitizer ends with a status other than 0, or aborts.
+        let may_be_sanitizer =
+            !status.success() && matches!(status.signal(), None | Some(libc::SIGABRT));
+        let report = may_be_sanitizer.then(|| last_report(output)).flatten();
+        report.unwrap_or_else(|| match status.code() {
+            Some(code) => Self::new(FailureKind::Crash, &format!("exited with status {code}")),
+            None => Self::new(FailureKind::Crash, &format!("killed by {}", signal_name(status))),
+        })
+    }
+
+    fn new(kind: FailureKind, summary: &str) -> Self {
+        Self {
+            kind,
+            summary: printable(&summary.chars().take(MAX_SUMMARY_CHARS).collect::<String>()),
+        }
+    }
+}
+
+/// `signal: 11 (SIGSEGV) (core dumped)` gives `SIGSEGV`.
+fn signal_name(status: ExitStatus) -> String {
+    let text = status.to_string();
+    text.split(['(', ')']).nth(1).unwrap_or(&text).to_owned()
+}
+
+fn last_report(output: &str) -> Option<Fault> {
+    let mut access = None;
+    for line in output.lines().rev() {
+        if line.starts_with("READ of size ") || line.starts_with("WRITE of size ") {
+            access = line.split(" at ").next();
+        } else if let Some(fault) =
+            error_heading(line, access).or_else(|| undefined_behaviour(line))
+        {
+            return Some(fault);
+        }
+    }
+    None
+}
+
+/// Reads `==12==ERROR: AddressSanitizer: heap-use-after-free on address 0x...`.
+fn error_heading(line: &str, access: Option<&str>) -> Option<Fault> {
+    let (tool, details) = line.split_once("==ERROR: ")?.1.split_once(": ")?;
+    // The leak scan runs only because the job called `exit`, and that is the fault.
+    if !tool.ends_with("Sanitizer") || tool == "LeakSanitizer" {
+        return None;
+    }
+    let end = [" on ", ": ", " (", " 0x"].iter().filter_map(|cut| details.find(cut)).min();
+    let error = &details[..end.unwrap_or(details.len())];
+    let kind =
+        if DEADLY_SIGNALS.contains(&error) { FailureKind::Crash } else { FailureKind::Memory };
+    let access = access.map(|access| format!(", {access}")).unwrap_or_default();
+    Some(Fault::new(kind, &format!("{tool}: {error}{access}")))
+}
+
+/// Reads `file.cpp:12:5: runtime error: load of misaligned address 0x...`.
+fn undefined_behaviour(line: &str) -> Option<Fault> {
+    let (place, error) = line.split_once(": runtime error: ")?;
+    // A line or column number, `(module+0x12)` or `<unknown>`.
+    if !place.ends_with(|c: char| c.is_ascii_digit() || c == ')' || c == '>') {
+        return None;
+    }
+    let words: Vec<_> = error.split(' ').filter(|word| !word.starts_with("0x")).collect();
+    Some(Fault::new(
+        FailureKind::Memory,
+        &format!("UndefinedBehaviorSanitizer: {}", words.join(" ")),
+    ))
+}

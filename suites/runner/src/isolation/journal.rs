@@ -1,0 +1,153 @@
+//! Memory that a job's process shares with its worker, so that its records outlive it.
+
+use std::cell::UnsafeCell;
+use std::io;
+use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Mutex, PoisonError};
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::protocol::Stop;
+use super::{exit_now, flush_c_streams, limits};
+
+const CAPACITY: usize = 32 << 20;
+/// Each record follows its length, since an encoding may be empty.
+const PREFIX: usize = size_of::<u32>();
+
+#[repr(C)]
+struct Shared {
+    /// The code of a `Stop`, or 0.
+    stop: AtomicU8,
+    restarted_ms: AtomicU64,
+    /// Moves only once a record is whole.
+    length: AtomicUsize,
+    bytes: UnsafeCell<[u8; CAPACITY]>,
+}
+
+// SAFETY: `bytes` is written only under `WRITING`, and read only once the process that wrote it is dead.
+unsafe impl Sync for Shared {}
+
+static WRITING: Mutex<()> = Mutex::new(());
+
+/// Where a job keeps its records: 32 MiB in all.
+#[derive(Clone, Copy)]
+pub struct Journal(&'static Shared);
+
+/// A place between two records.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Mark(usize);
+
+impl Journal {
+    /// A record that does not fit ends the job, as a hang.
+    pub fn append(&self, record: &impl Serialize) {
+        limits::exit_if_descendant();
+        let writing = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
+        let start = self.length();
+        // SAFETY: the lock is held, and no other process touches the bytes while the job lives.
+        let free = unsafe { &mut (&mut *self.0.bytes.get())[start..] };
+        let Some((prefix, body)) = free.split_first_chunk_mut::<PREFIX>() else {
+            self.end(Stop::JournalFull)
+        };
+        let written = match postcard::to_slice(record, body) {
+            Ok(written) => written.len(),
+            Err(postcard::Error::SerializeBufferFull) => self.end(Stop::JournalFull),
+            Err(error) => {
+                drop(writing);
+                panic!("a record cannot be encoded: {error}")
+            }
+        };
+        *prefix = (written as u32).to_ne_bytes();
+        self.0.length.store(start + PREFIX + written, SeqCst);
+    }
+
+    pub fn mark(&self) -> Mark {
+        Mark(self.length())
+    }
+
+    /// Drops the records made since `mark`, and with them any later mark.
+    pub fn rewind(&self, mark: Mark) {
+        limits::exit_if_descendant();
+        self.0.length.fetch_min(mark.0, SeqCst);
+    }
+
+    /// The bytes left. A record takes its postcard encoding and four more.
+    pub fn room(&self) -> usize {
+        CAPACITY - self.length()
+    }
+
+    /// Ends the job normally and at once, without unwinding.
+    pub fn finish(&self) -> ! {
+        self.end(Stop::Finished)
+    }
+
+    /// Gives the job its full time again. It makes no system call.
+    pub fn restart_limits(&self) {
+        limits::exit_if_descendant();
+        self.0.restarted_ms.store(limits::restart(), SeqCst);
+    }
+
+    pub(super) fn map() -> io::Result<Self> {
+        let (access, sharing) =
+            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS);
+        // SAFETY: this asks for a fresh mapping, at an address of the kernel's choice.
+        let address = unsafe {
+            libc::mmap(std::ptr::null_mut(), size_of::<Shared>(), access, sharing, -1, 0)
+        };
+        if address == libc::MAP_FAILED {
+            return Err(io::Error::last_os_error());
+        }
+        // SAFETY: the mapping is aligned, never unmapped, and all zeros, which is a valid `Shared`.
+        Ok(Self(unsafe { &*address.cast() }))
+    }
+
+    pub(super) fn clear(&self) {
+        self.0.stop.store(0, SeqCst);
+        self.0.length.store(0, SeqCst);
+        self.restart_limits();
+    }
+
+    pub(super) fn end(&self, stop: Stop) -> ! {
+        limits::exit_if_descendant();
+        flush_c_streams();
+        self.set_stop(stop);
+        exit_now(0)
+    }
+
+    /// The first reason stands.
+    pub(super) fn set_stop(&self, stop: Stop) {
+        let _ = self.0.stop.compare_exchange(0, stop as u8, SeqCst, SeqCst);
+    }
+
+    pub(super) fn stop(&self) -> Option<Stop> {
+        Stop::from_code(self.0.stop.load(SeqCst))
+    }
+
+    pub(super) fn restarted_ms(&self) -> u64 {
+        self.0.restarted_ms.load(SeqCst)
+    }
+
+    /// # Safety
+    /// No job may run while the slice is in use.
+    pub(super) unsafe fn contents(&self) -> &[u8] {
+        // SAFETY: only a job writes the bytes.
+        unsafe { &(&*self.0.bytes.get())[..self.length()] }
+    }
+
+    /// Clamped, since a library's wild write can reach it.
+    fn length(&self) -> usize {
+        self.0.length.load(SeqCst).min(CAPACITY)
+    }
+}
+
+/// The records in a journal's contents, or `None` if they are not what `append` wrote for this type.
+pub(super) fn decode<Record: DeserializeOwned>(mut contents: &[u8]) -> Option<Vec<Record>> {
+    let mut records = Vec::new();
+    while !contents.is_empty() {
+        let (prefix, rest) = contents.split_first_chunk::<PREFIX>()?;
+        let (record, rest) = rest.split_at_checked(u32::from_ne_bytes(*prefix) as usize)?;
+        records.push(postcard::from_bytes(record).ok()?);
+        contents = rest;
+    }
+    Some(records)
+}

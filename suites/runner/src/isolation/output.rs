@@ -1,0 +1,49 @@
+//! Text that a library prints: kept within bounds, and made safe to show.
+
+const HALF: usize = 512 << 10;
+
+/// The first and the last half MiB. A sanitizer's report comes last.
+#[derive(Default)]
+pub struct Output {
+    bytes: Vec<u8>,
+    dropped: usize,
+}
+
+impl Output {
+    pub fn push(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+        // With this slack, each byte is moved at most once.
+        if self.bytes.len() > 3 * HALF {
+            self.drop_middle();
+        }
+    }
+
+    pub fn into_text(mut self) -> String {
+        self.drop_middle();
+        if self.dropped > 0 {
+            self.bytes
+                .splice(HALF..HALF, format!("\n[{} bytes left out]\n", self.dropped).into_bytes());
+        }
+        String::from_utf8_lossy(&self.bytes).into_owned()
+    }
+
+    fn drop_middle(&mut self) {
+        if self.bytes.len() > 2 * HALF {
+            self.dropped += self.bytes.drain(HALF..self.bytes.len() - HALF).len();
+        }
+    }
+}
+
+/// Escapes whatever a terminal would obey rather than show, except tabs and line ends.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.replace("\r\n", "\n").chars() {
+        let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders_text || (c.is_control() && c != '\n' && c != '\t') {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}

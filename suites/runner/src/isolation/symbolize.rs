@@ -1,0 +1,136 @@
+//! Makes a sanitizer's raw report readable. Doing it afterwards spares every report that is never shown.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::Path;
+use std::process::Command;
+
+/// Their frames say nothing about the library, and their debug information is slow to read.
+const RUNTIMES: [&str; 9] = [
+    "libasan.",
+    "libubsan.",
+    "libclang_rt.",
+    "libc.so",
+    "libstdc++.",
+    "libc++",
+    "libgcc_s.",
+    "ld-linux",
+    "libsystem_",
+];
+const NOISE: [&str; 6] = [
+    "SUMMARY: ",
+    "HINT: ",
+    "Hint: pc points",
+    "ABORTING",
+    "AddressSanitizer can not provide additional info",
+    "(longjmp and C++ exceptions *are* supported)",
+];
+/// A stack overflow has hundreds.
+const MAX_FRAMES: usize = 16;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct Frame<'a> {
+    module: &'a str,
+    offset: u64,
+}
+
+/// Gives the library's frames as `function file:line`, and drops other frames and noise. A frame that `addr2line`
+/// cannot resolve stays as it was.
+pub fn symbolize(output: &str) -> String {
+    let lines = worth_showing(output);
+    let mut offsets = BTreeMap::<_, BTreeSet<_>>::new();
+    for frame in lines.iter().filter_map(|line| Frame::parse(line)) {
+        offsets.entry(frame.module).or_default().insert(frame.offset);
+    }
+    let sources: HashMap<_, _> =
+        offsets.iter().flat_map(|(module, offsets)| resolve(module, offsets)).collect();
+    let mut text = String::new();
+    for line in lines {
+        text += Frame::parse(line)
+            .and_then(|frame| sources.get(&frame))
+            .map_or(line, |source| source.trim_end());
+        text.push('\n');
+    }
+    text
+}
+
+fn worth_showing(output: &str) -> Vec<&str> {
+    let own_executable = std::env::current_exe().unwrap_or_default();
+    let mut lines = Vec::new();
+    let (mut in_report, mut in_dump, mut depth) = (false, false, 0);
+    for raw in output.lines() {
+        if let Some(frame) = Frame::parse(raw) {
+            if Path::new(frame.module) != own_executable && !frame.is_in_runtime() {
+                depth += 1;
+                match depth {
+                    ..=MAX_FRAMES => lines.push(raw),
+                    _ if depth == MAX_FRAMES + 1 => lines.push("    ..."),
+                    _ => {}
+                }
+            }
+            continue;
+        }
+        depth = 0;
+        in_report |= raw.contains("==ERROR: ") || raw.contains(": runtime error: ");
+        let line = without_pid(raw);
+        in_dump &= line.starts_with([' ', '=']) || line.starts_with("Shadow byte legend");
+        in_dump |= line.starts_with("Shadow bytes around") || line.starts_with("Register values:");
+        let is_rule = line.len() > 60 && line.bytes().all(|byte| byte == b'=');
+        let is_noise =
+            NOISE.iter().any(|noise| line.trim_start().starts_with(noise)) || line.is_empty();
+        if in_dump || is_rule || line.ends_with("Sanitizer:DEADLYSIGNAL") || (in_report && is_noise)
+        {
+            continue;
+        }
+        let registers =
+            [" at pc 0x", " (pc 0x"].iter().find_map(|cut| line.find(cut)).filter(|_| in_report);
+        lines.push(&line[..registers.unwrap_or(line.len())]);
+    }
+    lines
+}
+
+fn without_pid(line: &str) -> &str {
+    let tagged = line.strip_prefix("==").and_then(|rest| rest.split_once("=="));
+    tagged.filter(|(pid, _)| pid.parse::<u32>().is_ok()).map_or(line, |(_, rest)| rest)
+}
+
+impl<'a> Frame<'a> {
+    /// Reads `#1 0x7f3a  (/path/module.so+0x1a2b)`, which clang follows with a build id.
+    fn parse(line: &'a str) -> Option<Self> {
+        let (number, rest) = line.trim_start().strip_prefix('#')?.split_once(" 0x")?;
+        number.parse::<u32>().ok()?;
+        let (module, rest) = rest.split_once(" (")?.1.rsplit_once("+0x")?;
+        Some(Self { module, offset: u64::from_str_radix(rest.split_once(')')?.0, 16).ok()? })
+    }
+
+    fn is_in_runtime(&self) -> bool {
+        let file = self.module.rsplit('/').next().unwrap_or_default();
+        RUNTIMES.iter().any(|runtime| file.starts_with(runtime))
+    }
+}
+
+/// The source of each offset that has one: a line for its function, and one for each that it was inlined into.
+fn resolve<'a>(module: &'a str, offsets: &BTreeSet<u64>) -> HashMap<Frame<'a>, String> {
+    let mut sources = HashMap::<_, String>::new();
+    let mut addr2line = Command::new("addr2line");
+    addr2line.args(["--addresses", "--functions", "--inlines", "--demangle", "--exe", module]);
+    addr2line.args(offsets.iter().map(|offset| format!("{offset:#x}")));
+    let Some(Ok(answer)) = Path::new(module).is_file().then(|| addr2line.output()) else {
+        return sources;
+    };
+
+    let answer = String::from_utf8_lossy(&answer.stdout);
+    let mut lines = answer.lines();
+    let mut offset = 0;
+    while let Some(line) = lines.next() {
+        if let Some(Ok(address)) = line.strip_prefix("0x").map(|hex| u64::from_str_radix(hex, 16)) {
+            offset = address;
+        } else if let Some(place) =
+            lines.next().filter(|place| !place.starts_with("??") && !place.starts_with(':'))
+        {
+            let place = place.split(" (discriminator").next().unwrap_or(place);
+            *sources.entry(Frame { module, offset }).or_default() +=
+                &format!("    {line} {place}\n");
+        }
+    }
+    sources
+}
