@@ -62,15 +62,15 @@ Result operator,(const Value& value, Result) {
 }
 
 // Where the expression does not compile, the first `find` drops out and leaves the second.
-#define ENTRY(name, ...)                                                                                \
-    template <class C>                                                                                  \
-    int64_t call##name(const Args& a) {                                                                 \
-        return ((__VA_ARGS__), Result{}).value;                                                         \
-    }                                                                                                   \
-    template <class C>                                                                                  \
-    constexpr auto find##name([[maybe_unused]] const Args& a, C*) -> decltype(void(__VA_ARGS__), Function()) {           \
-        return call##name<C>; \
-    }                                                                                                   \
+#define ENTRY(name, ...)                                                                                       \
+    template <class C>                                                                                         \
+    int64_t call##name(const Args& a) {                                                                        \
+        return ((__VA_ARGS__), Result{}).value;                                                                \
+    }                                                                                                          \
+    template <class C>                                                                                         \
+    constexpr auto find##name([[maybe_unused]] const Args& a, C*) -> decltype(void(__VA_ARGS__), Function()) { \
+        return call##name<C>;                                                                                  \
+    }                                                                                                          \
     constexpr Function find##name(const Args&, void*) { return nullptr; }
 #define c (*static_cast<C*>(a.client))
 #include "entries.def"

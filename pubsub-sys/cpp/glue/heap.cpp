@@ -13,7 +13,7 @@ using psc::hooks;
 namespace {
 
 // Looked up on first use, which may be in one of the library's static constructors.
-#define REAL(function)                                                                          \
+#define REAL(function) \
     static const auto real = reinterpret_cast<decltype(&function)>(dlsym(RTLD_DEFAULT, #function))
 
 bool refused(const void* replaced, size_t size) { return hooks && !hooks->mayAllocate(replaced, size); }
@@ -38,6 +38,8 @@ void* orThrow(void* block) { return block ? block : throw std::bad_alloc(); }
 
 void* psc::hostMalloc(size_t size) {
     REAL(malloc);
+    // Carrying on would hide every leak, and fail no allocation.
+    if (real == &malloc) die("the linker did not bind the library to its own malloc");
     return real(size);
 }
 
@@ -83,16 +85,16 @@ char* strdup(const char* text) { return strndup(text, strlen(text)); }
 using std::align_val_t;
 using std::nothrow_t;
 
-#define OPERATORS(NEW, DELETE)                                                                          \
-    void* operator NEW(size_t size) { return orThrow(malloc(size)); }                                   \
-    void* operator NEW(size_t size, const nothrow_t&) noexcept { return malloc(size); }                 \
-    void* operator NEW(size_t size, align_val_t to) { return orThrow(aligned(size, to)); }              \
+#define OPERATORS(NEW, DELETE)                                                                               \
+    void* operator NEW(size_t size) { return orThrow(malloc(size)); }                                        \
+    void* operator NEW(size_t size, const nothrow_t&) noexcept { return malloc(size); }                      \
+    void* operator NEW(size_t size, align_val_t to) { return orThrow(aligned(size, to)); }                   \
     void* operator NEW(size_t size, align_val_t to, const nothrow_t&) noexcept { return aligned(size, to); } \
-    void operator DELETE(void* block) noexcept { free(block); }                                         \
-    void operator DELETE(void* block, size_t) noexcept { free(block); }                                 \
-    void operator DELETE(void* block, const nothrow_t&) noexcept { free(block); }                       \
-    void operator DELETE(void* block, align_val_t) noexcept { free(block); }                            \
-    void operator DELETE(void* block, size_t, align_val_t) noexcept { free(block); }                    \
+    void operator DELETE(void* block) noexcept { free(block); }                                              \
+    void operator DELETE(void* block, size_t) noexcept { free(block); }                                      \
+    void operator DELETE(void* block, const nothrow_t&) noexcept { free(block); }                            \
+    void operator DELETE(void* block, align_val_t) noexcept { free(block); }                                 \
+    void operator DELETE(void* block, size_t, align_val_t) noexcept { free(block); }                         \
     void operator DELETE(void* block, align_val_t, const nothrow_t&) noexcept { free(block); }
 
 OPERATORS(new, delete)

@@ -90,7 +90,9 @@ int checkCore() {
 
 extern "C" {
 
-int64_t psc_exercise_shim(const psc::Args&) { return checkStrings() + checkPrinting() + checkAddresses() + checkCore(); }
+int64_t psc_exercise_shim(const psc::Args&) {
+    return checkStrings() + checkPrinting() + checkAddresses() + checkCore();
+}
 
 int64_t psc_plant_overflow(const psc::Args&) {
     // Unsanitized, the stray byte lands in the allocator's padding and harms nothing.

@@ -66,7 +66,8 @@ void psc_release(void* block) { psc::hostFree(block); }
 void psc_touch(const void* bytes, size_t size) {
     char scratch[1024];
     for (size_t done = 0; done < size; done += sizeof scratch) {
-        memcpy(scratch, static_cast<const char*>(bytes) + done, size - done < sizeof scratch ? size - done : sizeof scratch);
+        size_t left = size - done;
+        memcpy(scratch, static_cast<const char*>(bytes) + done, left < sizeof scratch ? left : sizeof scratch);
     }
 }
 

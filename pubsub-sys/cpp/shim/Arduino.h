@@ -65,15 +65,15 @@ long random(long low, long limit);
 void randomSeed(unsigned long seed);
 
 // Templates, since macros would break the standard headers. Where std's are in scope, they win.
-template <class A, class B>
-constexpr auto min(const A& a, const B& b) {
-    using Common = decltype(true ? A() : B());
+template <class First, class Second>
+constexpr auto min(const First& a, const Second& b) {
+    using Common = decltype(true ? First() : Second());
     return Common(b) < Common(a) ? Common(b) : Common(a);
 }
 
-template <class A, class B>
-constexpr auto max(const A& a, const B& b) {
-    using Common = decltype(true ? A() : B());
+template <class First, class Second>
+constexpr auto max(const First& a, const Second& b) {
+    using Common = decltype(true ? First() : Second());
     return Common(a) < Common(b) ? Common(b) : Common(a);
 }
 

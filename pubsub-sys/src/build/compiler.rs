@@ -44,7 +44,8 @@ impl Compiler {
         };
         let settings: BTreeMap<_, _> =
             env::vars_os().filter(|(name, _)| read_by_cc(name)).collect();
-        let invocation = cache.remember(("cc", named, settings), |_| true, || ask_cc(named))?;
+        let invocation =
+            cache.remember(("invocation", named, settings), |_| true, || ask_cc(named))?;
 
         let words = iter::once(&invocation.program).chain(&invocation.arguments);
         let programs = words.take_while(|word| !word.as_encoded_bytes().starts_with(b"-"));
@@ -69,6 +70,12 @@ impl Compiler {
     /// Whether it is clang, under whatever name.
     pub fn is_clang(&self) -> bool {
         self.version.contains("clang")
+    }
+
+    /// Whether the gold linker is installed, and `CXXFLAGS` chooses no other.
+    pub fn may_use_gold(&self) -> bool {
+        let chooses = |flag: &OsString| flag.as_encoded_bytes().starts_with(b"-fuse-ld=");
+        !self.invocation.arguments.iter().any(chooses) && locate("ld.gold".as_ref()).is_some()
     }
 
     /// Also lists the files that it read, beside the object with the extension `d`.
@@ -101,15 +108,17 @@ fn ask_cc(named: Option<&Path>) -> Result<Invocation> {
     let mut build = cc::Build::new();
     build.cpp(true).target(target).host(target).opt_level(0).debug(false).out_dir(scratch.path());
     build.no_default_flags(true).inherit_rustflags(false).shell_escaped_flags(true);
-    build.cargo_metadata(false).cargo_warnings(false).extra_warnings(false);
+    build.cargo_metadata(false).cargo_warnings(false).warnings(false);
     if let Some(named) = named {
         build.compiler(named);
     }
     let command = build.try_get_compiler().context("cannot find a C++ compiler")?.to_command();
-    Ok(Invocation {
-        program: command.get_program().to_owned(),
-        arguments: command.get_args().map(OsStr::to_owned).collect(),
-    })
+    let mut arguments: Vec<_> = command.get_args().map(OsStr::to_owned).collect();
+    // cc adds either -Wall, which buries errors, or -w, which overrides the user's own warnings.
+    if let Some(added) = arguments.iter().position(|argument| argument == "-w") {
+        arguments.remove(added);
+    }
+    Ok(Invocation { program: command.get_program().to_owned(), arguments })
 }
 
 /// The file that running `program` would start.

@@ -110,7 +110,7 @@ impl Toolchain {
             self.worker_env(true)?;
         }
         for _ in 0..ATTEMPTS {
-            let plan = Plan::new(recipe, &self.cache)?;
+            let plan = Plan::new(recipe, &self.compiler, &self.cache)?;
             let digests = Digests::default();
             let objects = parallel::map(&plan.units, |unit| {
                 Object::obtain(unit, &self.compiler, &self.cache, &digests)
@@ -124,7 +124,7 @@ impl Toolchain {
 
     /// Compiles the library's own sources and nothing else, uncached: the floor for a benchmark.
     pub fn bare_compile(&self, recipe: &Recipe) -> Result<()> {
-        let plan = Plan::new(recipe, &self.cache)?;
+        let plan = Plan::new(recipe, &self.compiler, &self.cache)?;
         let own = &plan.units[..plan.layout.sources.len()];
         parallel::map(own, |unit| {
             let scratch = tempfile::tempdir()?;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::cache::{Cache, Entry};
+use super::compiler::Compiler;
 use super::layout::{self, Layout};
 use super::{Recipe, Source, embedded};
 
@@ -45,7 +46,7 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(recipe: &Recipe, cache: &Cache) -> Result<Self> {
+    pub fn new(recipe: &Recipe, compiler: &Compiler, cache: &Cache) -> Result<Self> {
         let (layout, bundled) = match &recipe.source {
             Source::Folder(folder) => (Layout::find(folder)?, None),
             Source::Bundled => {
@@ -78,7 +79,7 @@ impl Plan {
             let independent = layout::sources(folder, 1)?.into_iter().filter(|file| *file != api);
             units.extend(independent.map(|file| Unit::new(&file, &our_flags, &[])));
         }
-        let link_flags = link_flags(recipe.sanitize, &glue.folder);
+        let link_flags = link_flags(recipe.sanitize, &glue.folder, compiler);
         Ok(Self { layout, units, link_flags, ours: [shim, glue], bundled })
     }
 }
@@ -121,14 +122,25 @@ fn sanitizer_flags(sanitize: bool) -> impl Iterator<Item = OsString> {
     flags.iter().map(OsString::from)
 }
 
-fn link_flags(sanitize: bool, glue: &Path) -> Vec<OsString> {
-    let mut flags: Vec<OsString> = vec!["-shared".into(), "-ldl".into(), "-Xlinker".into()];
-    if cfg!(target_os = "macos") {
-        flags.extend(["-exported_symbol", "-Xlinker", "_psc_*"].map(OsString::from));
-    } else {
-        flags.push(joined("--version-script=", glue.join("exports.map")));
-    }
+fn link_flags(sanitize: bool, glue: &Path, compiler: &Compiler) -> Vec<OsString> {
+    let mut flags: Vec<OsString> = vec!["-shared".into(), "-ldl".into()];
     flags.extend(sanitizer_flags(sanitize));
+    if sanitize && compiler.is_clang() {
+        flags.push("-shared-libsan".into());
+    }
+    if cfg!(target_os = "macos") {
+        flags.push("-Wl,-exported_symbol,_psc_*".into());
+        return flags;
+    }
+    // A function that is declared but never defined is an error, as it is by default on a Mac.
+    flags.push("-Wl,-z,defs".into());
+    flags.extend(["-Xlinker".into(), joined("--version-script=", glue.join("exports.map"))]);
+    // Despite that script, gold exports malloc, because the C++ runtime refers to it.
+    flags.push("-Wl,-Bsymbolic-functions".into());
+    // Every edit pays for a link, and gold takes less than half the time.
+    if compiler.may_use_gold() {
+        flags.push("-fuse-ld=gold".into());
+    }
     flags
 }
 

@@ -40,8 +40,8 @@ impl Library {
     }
 
     fn open(path: &Path) -> Result<Self> {
-        // SAFETY: running the user's library is the purpose. Binding now turns a function that is
-        // declared but not defined into an error here.
+        // SAFETY: running the user's library is the purpose. Binding every symbol now spares each
+        // forked case the work.
         let object = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }?;
         let object = std::mem::ManuallyDrop::new(object);
         // SAFETY: the `psc_` symbols are our glue's, whose types `abi` mirrors, and stay loaded.

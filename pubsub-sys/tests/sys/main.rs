@@ -1,0 +1,7 @@
+//! One test binary, so that the crate's tests cost one link.
+
+mod api;
+mod cache;
+mod faults;
+mod layout;
+mod support;

@@ -1,0 +1,113 @@
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::fs;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use pubsub_sys::*;
+use tempfile::TempDir;
+
+/// With a cache that lasts between runs, so that the shim is compiled once.
+pub fn toolchain() -> Toolchain {
+    Toolchain::new(Path::new(env!("CARGO_TARGET_TMPDIR")), None).unwrap()
+}
+
+pub fn recipe(folder: &Path, defines: &[&str]) -> Recipe {
+    let defines = defines.iter().map(ToString::to_string).collect();
+    Recipe { source: Source::Folder(folder.into()), includes: vec![], defines, sanitize: false }
+}
+
+pub fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures").join(name)
+}
+
+pub fn load(path: &Path) -> &'static Library {
+    Box::leak(Box::new(Library::load(path).unwrap()))
+}
+
+pub fn library(name: &str, defines: &[&str]) -> &'static Library {
+    load(&toolchain().build(&recipe(&fixture(name), defines)).unwrap().path)
+}
+
+/// A scratch folder with these files, whose name needs quoting in a shell and in a depfile.
+pub fn folder(files: &[(&str, &str)]) -> TempDir {
+    let folder = tempfile::Builder::new().prefix("my café, #1 $").tempdir().unwrap();
+    for (name, contents) in files {
+        let path = folder.path().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, contents).unwrap();
+    }
+    folder
+}
+
+pub fn subscribe(filter: &str) -> Call {
+    Call::Subscribe { filter: filter.into(), qos: None }
+}
+
+pub fn publish(payload: impl Into<Arg>) -> Publish {
+    let (topic, payload) = ("t".into(), payload.into());
+    Publish { topic, payload, text: true, flash: false, qos: None, retain: None }
+}
+
+type Callback = Box<dyn Fn(&Handle, &Message) -> String>;
+
+/// A host that writes down what the client does.
+#[derive(Default)]
+pub struct Recorder {
+    pub log: RefCell<String>,
+    pub inbound: RefCell<VecDeque<u8>>,
+    /// What it returns goes in the log.
+    pub callback: RefCell<Option<Callback>>,
+}
+
+impl Recorder {
+    /// A recorder, and a handle whose client has been constructed.
+    pub fn with_client(library: &'static Library) -> (Rc<Self>, Handle) {
+        let recorder = Rc::new(Self::default());
+        let handle = Handle::new(library, recorder.clone());
+        handle.call(&Call::New(Constructor::Client)).unwrap();
+        (recorder, handle)
+    }
+
+    fn note(&self, text: &str) {
+        self.log.borrow_mut().push_str(text);
+    }
+}
+
+impl Host for Recorder {
+    fn millis(&self) -> u64 {
+        0
+    }
+    fn delay(&self, _: u64) {}
+    fn yield_now(&self) {}
+    fn connect(&self, _: u8, host: &str, port: u16) -> bool {
+        self.note(&format!("{host}:{port};"));
+        true
+    }
+    fn write(&self, _: u8, bytes: &[u8]) -> usize {
+        self.note(&String::from_utf8_lossy(bytes));
+        bytes.len()
+    }
+    fn available(&self, _: u8) -> usize {
+        self.inbound.borrow().len()
+    }
+    fn read(&self, _: u8) -> Option<u8> {
+        self.inbound.borrow_mut().pop_front()
+    }
+    fn peek(&self, _: u8) -> Option<u8> {
+        self.inbound.borrow().front().copied()
+    }
+    fn flush(&self, _: u8) {}
+    fn stop(&self, _: u8) {}
+    fn connected(&self, transport: u8) -> bool {
+        transport == 1
+    }
+    fn stream_write(&self, bytes: &[u8]) -> usize {
+        self.note("stream;");
+        bytes.len()
+    }
+    fn message(&self, client: &Handle, message: &Message) {
+        let text = self.callback.borrow().as_ref().unwrap()(client, message);
+        self.note(&text);
+    }
+}
