@@ -48,7 +48,7 @@ constexpr auto plain = [](auto topic, auto payload, auto size) -> void {
 };
 
 // Small enough for std::function to hold without allocating.
-const auto capturing = [target = &plain](auto topic, auto payload, auto size) -> void {
+[[maybe_unused]] const auto capturing = [target = &plain](auto topic, auto payload, auto size) -> void {
     (*target)(topic, payload, size);
 };
 
