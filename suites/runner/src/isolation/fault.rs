@@ -93,3 +93,44 @@ fn undefined_behaviour(line: &str) -> Option<Fault> {
         &format!("UndefinedBehaviorSanitizer: {}", words.join(" ")),
     ))
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    use super::*;
+    use crate::FailureKind::{Crash, Memory};
+
+    #[rstest]
+    #[case(
+        "==7==ERROR: AddressSanitizer: attempting double-free on 0x60 in thread T0:",
+        Memory,
+        "AddressSanitizer: attempting double-free"
+    )]
+    #[case(
+        "==7==ERROR: AddressSanitizer: negative-size-param: (size=-1)",
+        Memory,
+        "AddressSanitizer: negative-size-param"
+    )]
+    #[case(
+        "a.cpp:1:2: runtime error: load of misaligned address 0x61 for type 'int'",
+        Memory,
+        "UndefinedBehaviorSanitizer: load of misaligned address for type 'int'"
+    )]
+    #[case(
+        "a.cpp:1:2: runtime error: x\n==7==ERROR: AddressSanitizer: ABRT on unknown address 0x1",
+        Crash,
+        "AddressSanitizer: ABRT"
+    )]
+    #[case("mqtt: runtime error: no broker", Crash, "exited with status 1")]
+    fn reads_the_last_report(
+        #[case] output: &str,
+        #[case] kind: FailureKind,
+        #[case] summary: &str,
+    ) {
+        assert_eq!(
+            Fault::of_death(ExitStatus::from_raw(1 << 8), output),
+            Fault { kind, summary: summary.to_owned() }
+        );
+    }
+}

@@ -47,3 +47,16 @@ pub fn printable(text: &str) -> String {
     }
     shown
 }
+
+#[cfg(test)]
+mod tests {
+    use rstest::rstest;
+
+    #[rstest]
+    #[case("é\tb\r\nc\n", "é\tb\nc\n")]
+    #[case("\x1b[2J\x07\0", r"\u{1b}[2J\u{7}\u{0}")]
+    #[case("ok\rbad\u{9b}\u{202e}", r"ok\rbad\u{9b}\u{202e}")]
+    fn printable_escapes_controls(#[case] text: &str, #[case] shown: &str) {
+        assert_eq!(super::printable(text), shown);
+    }
+}

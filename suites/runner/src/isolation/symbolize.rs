@@ -134,3 +134,15 @@ fn resolve<'a>(module: &'a str, offsets: &BTreeSet<u64>) -> HashMap<Frame<'a>, S
     }
     sources
 }
+
+#[cfg(test)]
+mod tests {
+    use super::symbolize;
+
+    #[test]
+    fn keeps_other_text_and_frames_that_it_cannot_resolve() {
+        let text =
+            "HINT: mine\n\n#1 0x2 (a)\n    #0 0x7f01  (/no/such (1).so+0x12) (BuildId: ab)\n";
+        assert_eq!(symbolize(text), text);
+    }
+}

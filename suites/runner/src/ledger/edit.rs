@@ -69,8 +69,9 @@ impl<'a> Editor<'a> {
                 if let Some(Item::Value(old)) = find(entry, "status") {
                     replace(old, status(defect).into());
                 }
-                for (key, names) in defect.iter().flat_map(|defect| defect.lists()) {
-                    set_list(entry, key, &names);
+                if let Some(defect) = defect {
+                    drop_misfits(entry);
+                    defect.lists().iter().for_each(|(key, names)| set_list(entry, key, names));
                 }
             }
         }
@@ -140,6 +141,18 @@ fn child<'t>(parent: &'t mut Item, key: &str) -> &'t mut Item {
         parent.insert(key, empty);
     }
     find(parent, key).expect("it was just added")
+}
+
+/// Removes what a hardened entry may hold and an open one may not.
+fn drop_misfits(entry: &mut dyn TableLike) {
+    let misfit = |(key, item): (&str, &Item)| match canonical(key).as_str() {
+        "status" => None,
+        "fails" | "passes" if item.is_array() => None,
+        _ => Some(key.to_owned()),
+    };
+    for key in entry.iter().filter_map(misfit).collect::<Vec<_>>() {
+        entry.remove(&key);
+    }
 }
 
 fn replace(old: &mut Value, mut new: Value) {

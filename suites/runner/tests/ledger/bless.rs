@@ -1,0 +1,195 @@
+use std::fs::{self, Permissions};
+use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
+use std::path::{Path, PathBuf};
+
+use conform_runner::FailureKind::{self, Check, Crash, Harness, Memory, Setup};
+use conform_runner::ledger::{Evidence, Identity, Ledger};
+use rstest::rstest;
+use tempfile::TempDir;
+
+use crate::{CATALOG, case, observed};
+
+type Ran<'a> = &'a [(&'a str, &'a [FailureKind])];
+
+const F02_PASSES: Ran = &[("length::topic", &[]), ("length::id", &[])];
+const F02_FAILS: Ran = &[("length::topic", &[Check]), ("length::id", &[Check])];
+
+pub fn saved(text: &str) -> (TempDir, PathBuf) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("mine.toml");
+    fs::write(&path, text).unwrap();
+    (folder, path)
+}
+
+/// The ledger is read as empty, so whatever is kept of the file was read again under the lock.
+fn bless(path: &Path, subject: &str, ran: Ran) -> anyhow::Result<Vec<String>> {
+    let ledger = Ledger::parse("", path, &CATALOG)?;
+    let observations: Vec<_> =
+        ran.iter().map(|(name, kinds)| (case(name), observed(kinds))).collect();
+    let results: Vec<_> = observations
+        .iter()
+        .map(|(case, observation)| (*case, Evidence::Ran(observation)))
+        .collect();
+    ledger.bless(&ledger.select(Some(subject), None, true)?, None, &results, &CATALOG)
+}
+
+#[test]
+fn creates_a_ledger() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("new/mine.toml");
+    let ledger = Ledger::parse("", &path, &CATALOG).unwrap();
+    let library = Some(Identity { name: Some("My \"Fork\""), version: Some("1.0") });
+    let mut table = ledger.select(None, library, true).unwrap();
+    table.defines = vec!["A=1".to_owned()];
+    let (passed, overflowed) = (observed(&[]), observed(&[Memory]));
+    let results = [
+        (case("length::topic"), Evidence::Ran(&overflowed)),
+        (case("length::id"), Evidence::Ran(&passed)),
+        (case("write::connect"), Evidence::Ran(&passed)),
+        (case("write::publish"), Evidence::Ran(&passed)),
+        (case("write::stream"), Evidence::Missing(&["stream"])),
+    ];
+    assert_eq!(ledger.bless(&table, library, &results, &CATALOG).unwrap().len(), 4);
+    let expected = r#"[subjects.'my "fork"']
+name = 'My "Fork"'
+version = "1.0"
+defines = ["A=1"]
+lacks = ["stream"]
+
+[subjects.'my "fork"'.findings]
+F-02 = { status = "open", fails = ["memory"], passes = ["length::id"] }  # A length is trusted
+F-05 = "hardened"  # A short write
+"#;
+    assert_eq!(fs::read_to_string(&path).unwrap(), expected);
+    assert!(
+        Ledger::load(&path, &CATALOG)
+            .unwrap()
+            .select(None, library, false)
+            .unwrap()
+            .is_open("F-02")
+    );
+}
+
+#[rstest]
+#[case::flips_in_place(
+    "\u{feff}# Top\r\n[Subjects.Mine.findings]\r\n# Above\r\n f-02  =  'Open'   # Ours\r\nF-05 = 'open'\r\n# End\r\n",
+    F02_PASSES,
+    "\u{feff}# Top\r\n[Subjects.Mine.findings]\r\n# Above\r\n f-02  =  \"hardened\"   # Ours\r\nF-05 = 'open'\r\n# End\r\n"
+)]
+#[case::adds_a_table_last(
+    "[subjects.other]\n# lacks = []",
+    F02_FAILS,
+    "[subjects.other]\n# lacks = []\n\n[subjects.mine]\n\n[subjects.mine.findings]\nF-02 = \"open\"  # A length is trusted\n"
+)]
+#[case::adds_findings_to_their_subject(
+    "[subjects.mine]\n\n[subjects.other]\n",
+    F02_FAILS,
+    "[subjects.mine]\n\n[subjects.mine.findings]\nF-02 = \"open\"  # A length is trusted\n\n[subjects.other]\n"
+)]
+#[case::partial_failure(
+    "[subjects.mine.findings]\nF-02 = 'hardened'\n",
+    &[("length::id", &[Crash][..])],
+    "[subjects.mine.findings]\nF-02 = { status = \"open\", fails = [\"crash\"], passes = [\"length::topic\"] }\n"
+)]
+#[case::partial_pass(
+    "[subjects.mine.findings.F-02]\nstatus = \"open\" # Why\nfails = ['hang']\n",
+    &[("length::id", &[][..])],
+    "[subjects.mine.findings.F-02]\nstatus = \"open\" # Why\nfails = ['hang']\npasses = [\"length::id\"]\n"
+)]
+#[case::drops_a_kind_no_longer_seen(
+    "[subjects.mine.findings]\nF-02 = { status = 'open', fails = ['hang'] }\n",
+    F02_FAILS,
+    "[subjects.mine.findings]\nF-02 = \"open\"\n"
+)]
+#[case::gains_a_capability(
+    "[subjects.mine]\nlacks = [\n  'stream', # One\n  'qos1', # Two\n]\n",
+    &[("base::qos1", &[][..])],
+    "[subjects.mine]\nlacks = [\n  'stream', # One\n]\n"
+)]
+#[case::mends_the_first_deviation(
+    "[subjects.mine.deviations]\n# Note\n'base::pings' = 'x'\n'base::connects' = 'y'\n",
+    &[("base::pings", &[][..])],
+    "[subjects.mine.deviations]\n# Note\n'base::connects' = 'y'\n"
+)]
+#[case::mends_the_last_deviation(
+    "[subjects.mine.deviations]\n'base::connects' = 'y' # Y\n# Note\n'base::pings' = 'x'\n",
+    &[("base::pings", &[][..])],
+    "[subjects.mine.deviations]\n'base::connects' = 'y' # Y\n# Note\n"
+)]
+fn edits_only_what_changed(#[case] before: &str, #[case] ran: Ran, #[case] after: &str) {
+    let (_folder, path) = saved(before);
+    assert!(!bless(&path, "mine", ran).unwrap().is_empty());
+    assert_eq!(fs::read_to_string(&path).unwrap(), after);
+}
+
+#[rstest]
+#[case::as_listed(F02_FAILS)]
+#[case::baseline(&[("base::connects", &[Check][..])])]
+#[case::worse_deviation(&[("base::pings", &[Crash][..])])]
+#[case::set_up(&[("write::connect", &[Check, Setup][..])])]
+#[case::harness(&[("length::id", &[Harness][..])])]
+#[case::part_of_an_unlisted_finding(&[("write::connect", &[][..])])]
+fn leaves_the_file_alone(#[case] ran: Ran) {
+    let (_folder, path) =
+        saved("[subjects.mine]\nfindings.F-02 = 'open'\ndeviations.'base::pings' = 'x'");
+    let inode = fs::metadata(&path).unwrap().ino();
+    assert_eq!(bless(&path, "mine", ran).unwrap(), [""; 0]);
+    assert_eq!(fs::metadata(&path).unwrap().ino(), inode);
+}
+
+#[test]
+fn a_lost_capability_is_not_excused() {
+    let (_folder, path) = saved("[subjects.mine]");
+    let ledger = Ledger::load(&path, &CATALOG).unwrap();
+    let results = [(case("base::qos1"), Evidence::Missing(&["qos1"]))];
+    assert!(
+        ledger
+            .bless(&ledger.select(None, None, true).unwrap(), None, &results, &CATALOG)
+            .unwrap()
+            .is_empty()
+    );
+}
+
+#[test]
+fn keeps_links_and_permissions() {
+    let (folder, path) = saved("");
+    fs::set_permissions(&path, Permissions::from_mode(0o640)).unwrap();
+    let link = folder.path().join("link.toml");
+    symlink("mine.toml", &link).unwrap();
+    bless(&link, "mine", F02_FAILS).unwrap();
+    assert!(link.is_symlink() && fs::read_to_string(&path).unwrap().contains("F-02"));
+    assert_eq!(fs::metadata(&path).unwrap().mode() & 0o777, 0o640);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+}
+
+#[rstest]
+#[case("# Frozen", 0o444, "read-only")]
+#[case("half = typed", 0o644, "mine.toml:1")]
+fn spares_a_file_that_it_must_not_replace(
+    #[case] text: &str,
+    #[case] mode: u32,
+    #[case] complaint: &str,
+) {
+    let (_folder, path) = saved(text);
+    fs::set_permissions(&path, Permissions::from_mode(mode)).unwrap();
+    let error = format!("{:#}", bless(&path, "mine", F02_FAILS).unwrap_err());
+    assert!(error.contains(complaint), "{error}");
+    assert_eq!(fs::read_to_string(&path).unwrap(), text);
+}
+
+#[test]
+fn concurrent_runs_keep_each_others_tables() {
+    let (_folder, path) = saved("");
+    let subjects = ["a", "b", "c", "d", "e", "f"];
+    std::thread::scope(|scope| {
+        for subject in subjects {
+            scope.spawn(|| bless(&path, subject, F02_FAILS).unwrap());
+        }
+    });
+    let ledger = Ledger::load(&path, &CATALOG).unwrap();
+    assert!(
+        subjects
+            .iter()
+            .all(|subject| ledger.select(Some(subject), None, false).unwrap().is_open("F-02"))
+    );
+}

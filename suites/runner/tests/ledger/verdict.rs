@@ -1,0 +1,104 @@
+use conform_runner::FailureKind::{self, Check, Crash, Hang, Harness, Memory, Setup};
+use conform_runner::ledger::{Cause, Verdict};
+use rstest::rstest;
+
+use crate::{case, observed, table};
+
+const HARDENED: &str = "findings.F-05 = 'hardened'";
+const OPEN: &str = "findings.F-05 = 'open'";
+const OPEN_MEMORY: &str = "findings.F-05 = { status = 'open', fails = ['memory'] }";
+const PARTLY: &str = "findings.F-05 = { status = 'open', passes = ['write::connect'] }";
+const DEVIATES: &str = "deviations.'base::pings' = 'never pings'";
+
+#[rstest]
+#[case("", "base::pings", &[], Verdict::Ok)]
+#[case("", "write::connect", &[], Verdict::Ok)]
+#[case(HARDENED, "write::connect", &[], Verdict::Ok)]
+#[case(PARTLY, "write::connect", &[], Verdict::Ok)]
+#[case(PARTLY, "write::publish", &[Check], Verdict::ExpectedFailure)]
+#[case(OPEN, "write::connect", &[Check], Verdict::ExpectedFailure)]
+#[case(OPEN_MEMORY, "write::connect", &[Check, Memory], Verdict::ExpectedFailure)]
+#[case(DEVIATES, "base::pings", &[Check], Verdict::ExpectedFailure)]
+#[case("deviations.'base::pings' = { reason = 'x', fails = ['hang'] }", "base::pings", &[Hang], Verdict::ExpectedFailure)]
+fn green(
+    #[case] body: &str,
+    #[case] name: &str,
+    #[case] kinds: &[FailureKind],
+    #[case] verdict: Verdict,
+) {
+    assert_eq!(table(body).judge(case(name), &observed(kinds)), verdict);
+}
+
+#[rstest]
+#[case("", "base::pings", &[Check], Cause::BaselineFailure, "[subjects.mine.deviations]:\n    \"base::pings\" = ")]
+#[case("", "write::connect", &[Check], Cause::NewToLedger, "--bless")]
+#[case(HARDENED, "write::connect", &[Check], Cause::Regression, ":2: to reopen it, change the line to:\n    F-05 = \"open\"")]
+#[case(HARDENED, "write::connect", &[Hang], Cause::Regression, r#"F-05 = { status = "open", fails = ["hang"] }"#)]
+#[case(PARTLY, "write::connect", &[Check], Cause::Regression, r#"F-05 = "open""#)]
+#[case(OPEN, "write::connect", &[Memory], Cause::GotWorse, r#"fails = ["memory"]"#)]
+#[case(OPEN_MEMORY, "write::connect", &[Check, Memory, Crash], Cause::GotWorse, r#"fails = ["memory", "crash"]"#)]
+#[case(DEVIATES, "base::pings", &[Crash], Cause::GotWorse, r#"{ reason = "never pings", fails = ["crash"] }"#)]
+#[case(OPEN, "write::connect", &[], Cause::UnexpectedPass, "mine.toml:2: if all its cases pass")]
+#[case(PARTLY, "write::publish", &[], Cause::UnexpectedPass, r#"passes = ["write::connect", "write::publish"]"#)]
+#[case(DEVIATES, "base::pings", &[], Cause::UnexpectedPass, "mine.toml:2: remove it")]
+#[case(OPEN, "write::connect", &[Check, Setup], Cause::Setup, "no ledger can excuse")]
+#[case(DEVIATES, "base::pings", &[Harness], Cause::Harness, "no ledger can excuse")]
+fn red(
+    #[case] body: &str,
+    #[case] name: &str,
+    #[case] kinds: &[FailureKind],
+    #[case] cause: Cause,
+    #[case] advice: &str,
+) {
+    let Verdict::Red(red) = table(body).judge(case(name), &observed(kinds)) else {
+        panic!("not red")
+    };
+    assert_eq!(red.cause, cause);
+    assert!(red.advice.contains(advice), "{}", red.advice);
+}
+
+#[rstest]
+#[case(OPEN, &[], None)]
+#[case(OPEN_MEMORY, &[Check, Memory], Some("0"))]
+#[case(OPEN_MEMORY, &[Check, Memory, Hang, Crash], Some("2"))]
+#[case(HARDENED, &[Check, Hang], Some("0"))]
+#[case(HARDENED, &[Check, Setup], Some("1"))]
+fn shows_the_failure_behind_the_verdict(
+    #[case] body: &str,
+    #[case] kinds: &[FailureKind],
+    #[case] point: Option<&str>,
+) {
+    let observation = observed(kinds);
+    assert_eq!(
+        table(body).decisive(case("write::connect"), &observation).map(|failure| &*failure.point),
+        point
+    );
+}
+
+#[rstest]
+#[case("", "base::qos1", &[], true, "run")]
+#[case("lacks = ['qos1']", "base::pings", &[], true, "run")]
+#[case("lacks = ['qos1']", "base::qos1", &["qos1"], true, "the library lacks qos1")]
+#[case("lacks = ['qos1']", "base::streams_qos1", &["qos1", "stream"], true, "the library lacks qos1")]
+#[case("lacks = ['qos1']", "base::qos1", &[], true, "CapabilityUnused")]
+#[case("lacks = ['stream']", "base::qos1", &["qos1"], true, "CapabilityLost")]
+#[case("", "length::id", &[], true, "run")]
+#[case("", "length::id", &[], false, "needs the sanitizers")]
+#[case(OPEN, "write::connect", &[], false, "run")]
+#[case(OPEN_MEMORY, "write::connect", &[], false, "needs the sanitizers")]
+#[case("findings.F-05 = { status = 'hardened', fails = ['memory'] }", "write::connect", &[], false, "run")]
+fn admits(
+    #[case] body: &str,
+    #[case] name: &str,
+    #[case] missing: &[&str],
+    #[case] sanitized: bool,
+    #[case] expected: &str,
+) {
+    let outcome = match table(body).admit(case(name), missing, sanitized) {
+        None => "run".to_owned(),
+        Some(Verdict::Skipped(reason)) => reason,
+        Some(Verdict::Red(red)) => format!("{:?}", red.cause),
+        Some(other) => panic!("{other:?} without running"),
+    };
+    assert_eq!(outcome, expected);
+}
