@@ -101,7 +101,7 @@ impl Link {
             }
         }
         if byte.is_some() {
-            world.usage.bytes_read += 1;
+            world.bytes_read += 1;
             world.clock.note_progress();
             world.advance(0);
         } else {

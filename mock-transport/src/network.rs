@@ -19,8 +19,6 @@ pub struct Usage {
     pub dialled: Vec<String>,
     /// How many connections were opened.
     pub connections: usize,
-    /// How many bytes the client has read.
-    pub bytes_read: usize,
     /// The most bytes that it offered in one write.
     pub largest_write: usize,
     /// The longest time that one of its calls took.
@@ -46,6 +44,7 @@ pub(crate) struct World {
     /// Armed while no connection was open.
     pub next_faults: Vec<Fault>,
     pub sent: Vec<u8>,
+    pub bytes_read: usize,
     pub violations: Vec<Violation>,
     pub usage: Usage,
     pub call: CurrentCall,
@@ -79,6 +78,7 @@ impl Network {
             refuses_connect: false,
             next_faults: Vec::new(),
             sent: Vec::new(),
+            bytes_read: 0,
             violations: Vec::new(),
             usage: Usage::default(),
             call: CurrentCall::default(),
@@ -165,6 +165,11 @@ impl Network {
         self.with_connection(Connection::available)
     }
 
+    /// How many bytes the client has read in all.
+    pub fn bytes_read(&self) -> usize {
+        self.0.borrow().bytes_read
+    }
+
     /// Every byte that has arrived on the open connection.
     pub fn received(&self) -> Vec<u8> {
         self.with_connection(|connection| connection.received.clone())
@@ -197,6 +202,11 @@ impl Network {
     /// Adds an event of the test's own, such as an API call. It is made only if it is wanted.
     pub fn record(&self, event: impl FnOnce() -> Event) {
         self.0.borrow_mut().record(event);
+    }
+
+    /// Whether events are wanted.
+    pub fn is_recording(&self) -> bool {
+        self.0.borrow().recording
     }
 
     /// Turns recording on or off, and says whether it was on.

@@ -65,6 +65,41 @@ pub struct Connect {
     pub clean: Option<bool>,
 }
 
+impl Connect {
+    pub fn new(id: impl Into<Arg>) -> Self {
+        Self { id: id.into(), login: None, will: None, clean: None }
+    }
+
+    pub fn login(self, user: impl Into<Arg>, password: impl Into<Arg>) -> Self {
+        Self { login: Some((user.into(), password.into())), ..self }
+    }
+
+    pub fn will(
+        self,
+        topic: impl Into<Arg>,
+        message: impl Into<Arg>,
+        qos: u8,
+        retain: bool,
+    ) -> Self {
+        Self {
+            will: Some(Will { topic: topic.into(), message: message.into(), qos, retain }),
+            ..self
+        }
+    }
+
+    pub fn clean(self, clean: bool) -> Self {
+        Self { clean: Some(clean), ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Memory {
+    /// Simulated flash, which only the `_P` accessors can read.
+    Flash,
+    /// Ordinary memory, which the `_P` accessors also read on ESP boards.
+    Ram,
+}
+
 /// The arguments of `publish` and `publish_P`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Publish {
@@ -72,12 +107,37 @@ pub struct Publish {
     pub payload: Arg,
     /// The payload is a C string, not bytes and a length.
     pub text: bool,
-    /// `publish_P`, with the payload in simulated flash.
-    pub flash: bool,
+    /// `publish_P`, and where its payload lies.
+    pub progmem: Option<Memory>,
     /// Selects a fork's QoS overload.
     pub qos: Option<u8>,
     /// `None` selects the overload without the flag, or passes false where there is none.
     pub retain: Option<bool>,
+}
+
+impl Publish {
+    /// The overload that takes bytes and a length.
+    pub fn bytes(topic: impl Into<Arg>, payload: impl Into<Arg>) -> Self {
+        let (topic, payload) = (topic.into(), payload.into());
+        Self { topic, payload, text: false, progmem: None, qos: None, retain: None }
+    }
+
+    /// The overload that takes a C string.
+    pub fn text(topic: impl Into<Arg>, payload: impl Into<Arg>) -> Self {
+        Self { text: true, ..Self::bytes(topic, payload) }
+    }
+
+    pub fn progmem(self, memory: Memory) -> Self {
+        Self { progmem: Some(memory), ..self }
+    }
+
+    pub fn qos(self, qos: u8) -> Self {
+        Self { qos: Some(qos), ..self }
+    }
+
+    pub fn retain(self, retain: bool) -> Self {
+        Self { retain: Some(retain), ..self }
+    }
 }
 
 /// Something that a sketch does with its client.
@@ -104,8 +164,8 @@ pub enum Call {
     SetStream,
     SetKeepAlive(u16),
     SetSocketTimeout(u16),
-    /// Both directions, where a fork sizes them apart.
-    SetBufferSize(u16),
+    /// Both directions, where a fork sizes them apart. It is narrowed to the parameter's type.
+    SetBufferSize(u32),
     /// The library's getter, or `MQTT_MAX_PACKET_SIZE` where it has none.
     ReceiveBufferSize,
     SendBufferSize,
@@ -135,4 +195,40 @@ pub enum Call {
     Loop,
     Connected,
     State,
+}
+
+impl Call {
+    /// The overload that takes no QoS.
+    pub fn subscribe(filter: impl Into<Arg>) -> Self {
+        Self::Subscribe { filter: filter.into(), qos: None }
+    }
+
+    pub fn subscribe_at(filter: impl Into<Arg>, qos: u8) -> Self {
+        Self::Subscribe { filter: filter.into(), qos: Some(qos) }
+    }
+
+    pub fn unsubscribe(filter: impl Into<Arg>) -> Self {
+        Self::Unsubscribe(filter.into())
+    }
+
+    /// At QoS 0, not retained.
+    pub fn begin_publish(topic: impl Into<Arg>, length: usize) -> Self {
+        Self::BeginPublish { topic: topic.into(), length: length as u64, qos: None, retain: false }
+    }
+
+    pub fn write(bytes: impl Into<Arg>) -> Self {
+        Self::Write(bytes.into())
+    }
+}
+
+impl From<Connect> for Call {
+    fn from(connect: Connect) -> Self {
+        Self::Connect(connect)
+    }
+}
+
+impl From<Publish> for Call {
+    fn from(publish: Publish) -> Self {
+        Self::Publish(publish)
+    }
 }

@@ -6,7 +6,7 @@ use std::ptr;
 use super::Unsupported;
 use super::abi::{Args, Glue};
 use super::message::Delivery;
-use crate::call::{Address, Arg, Call, Connect, Constructor, Publish, Server};
+use crate::call::{Address, Arg, Call, Connect, Constructor, Memory, Publish, Server};
 
 /// Memory from the glue, which the library's accounts do not see.
 pub struct Block {
@@ -89,9 +89,10 @@ impl<'a> Frame<'a> {
             Call::SetClient(number) | Call::WriteByte(number) => {
                 self.args.number = u16::from(*number);
             }
-            Call::SetKeepAlive(number)
-            | Call::SetSocketTimeout(number)
-            | Call::SetBufferSize(number) => self.args.number = *number,
+            Call::SetKeepAlive(number) | Call::SetSocketTimeout(number) => {
+                self.args.number = *number
+            }
+            Call::SetBufferSize(size) => self.args.length = u64::from(*size),
             Call::Connect(connect) => self.connect(connect)?,
             Call::Publish(publish) => self.publish(publish)?,
             Call::BeginPublish { topic, length, qos, retain } => {
@@ -147,7 +148,7 @@ impl<'a> Frame<'a> {
         self.args.qos = publish.qos.unwrap_or(0);
         self.args.retain = publish.retain.unwrap_or(false);
         self.payload(&publish.payload, publish.text)?;
-        if let (true, Arg::Bytes(bytes)) = (publish.flash, &publish.payload) {
+        if let (Some(Memory::Flash), Arg::Bytes(bytes)) = (publish.progmem, &publish.payload) {
             let (real, size) = (self.args.payload, bytes.len() + usize::from(publish.text));
             // SAFETY: `payload` has just put that many bytes there.
             let start = unsafe { (self.glue.flash_block)(real, size) };

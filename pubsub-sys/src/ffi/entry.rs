@@ -107,7 +107,7 @@ impl Entry {
 
     fn publish(publish: &Publish) -> Self {
         use Entry::*;
-        let [plain, retain, qos] = match (publish.flash, publish.text) {
+        let [plain, retain, qos] = match (publish.progmem.is_some(), publish.text) {
             (false, true) => [PublishText, PublishTextRetain, PublishTextQos],
             (false, false) => [PublishBytes, PublishBytesRetain, PublishBytesQos],
             (true, true) => [PublishFlashText, PublishFlashText, PublishFlashTextQos],
