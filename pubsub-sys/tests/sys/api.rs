@@ -33,7 +33,13 @@ fn connect(login: bool, will: bool, clean: Option<bool>) -> Call {
 }
 
 fn sent(text: bool, flash: bool, qos: Option<u8>, retain: Option<bool>) -> Call {
-    Call::Publish(Publish { text, flash, qos, retain, ..publish("xy") })
+    Call::Publish(Publish {
+        text,
+        progmem: flash.then_some(pubsub_sys::Memory::Flash),
+        qos,
+        retain,
+        ..publish("xy")
+    })
 }
 
 fn begin(length: u64, qos: Option<u8>) -> Call {

@@ -50,7 +50,11 @@ const DEED: &str = "PUBSUB_SYS_TEST_DEED";
 
 fn work(path: &str, deed: &str) {
     let (_, handle) = Recorder::with_client(load(path.as_ref()));
-    let flash = |text| handle.call(&Call::Publish(Publish { flash: true, text, ..publish("x") }));
+    let flash = |text| {
+        handle.call(&Call::Publish(
+            Publish { text, ..publish("x") }.progmem(pubsub_sys::Memory::Flash),
+        ))
+    };
     match deed {
         "shim" => assert_eq!(handle.exercise_shim(), 0),
         "plant overflow" => handle.plant(Plant::Overflow),

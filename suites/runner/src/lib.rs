@@ -3,5 +3,8 @@
 pub mod isolation;
 pub mod ledger;
 mod model;
+mod names;
+pub mod statements;
 
 pub use model::*;
+pub use names::Names;

@@ -11,6 +11,12 @@ pub enum Severity {
     Low,
 }
 
+impl std::fmt::Display for Severity {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
 /// One root cause, with the words that explain it.
 #[derive(Debug)]
 pub struct Finding {

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, TableLike, Value};
 
-use super::names::canonical;
 use super::table::{Defect, entry_value, status};
 use super::{Identity, Table};
 use crate::Finding;
+use crate::names::canonical;
 
 const BOM: &str = "\u{feff}";
 

@@ -4,7 +4,6 @@
 mod bless;
 mod edit;
 mod file;
-mod names;
 mod parse;
 mod select;
 mod table;

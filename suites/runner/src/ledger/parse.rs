@@ -8,10 +8,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, Result, anyhow};
 use toml_edit::{Document, Item, Value};
 
-use super::names::{Names, canonical};
 use super::table::{Defect, Entry, GRAVE_KINDS, Table};
 use super::{Ledger, file};
 use crate::isolation::printable;
+use crate::names::{Names, canonical};
 use crate::{Catalog, FailureKind};
 
 pub fn ledger(text: &str, path: &Path, catalog: &Catalog) -> Result<Ledger> {

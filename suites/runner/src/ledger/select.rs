@@ -2,9 +2,9 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::names::{Names, canonical};
 use super::{BUILT_IN, Ledger, Table, file};
 use crate::isolation::printable;
+use crate::names::{Names, canonical};
 
 const STAND_IN: &str = "sample";
 const UPSTREAM: &str = "pubsubclient";

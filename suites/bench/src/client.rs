@@ -1,0 +1,154 @@
+//! The client under test, in a case's words.
+
+use mock_transport::packet::{puback, publish};
+use mock_transport::{Event, Millis};
+use pubsub_sys::{Arg, Call, Connect, Publish};
+
+use crate::notation::Written;
+use crate::{Bench, Outcome, Step, expect, expect_eq};
+
+pub const CLIENT_ID: &str = "n1";
+/// How often a running sketch calls `loop()`.
+pub const LOOP_PERIOD: Millis = 100;
+
+#[derive(Clone, Copy)]
+pub struct Client<'a>(pub(crate) &'a Bench);
+
+impl Client<'_> {
+    /// Makes any call, and gives its result.
+    pub fn call(&self, call: impl Into<Call>) -> i64 {
+        self.0.call(&call.into())
+    }
+
+    /// Makes a call, and says whether it reported success.
+    pub fn tries(&self, call: impl Into<Call>) -> bool {
+        self.call(call) != 0
+    }
+
+    /// Makes a call that must report success.
+    pub fn must(&self, call: impl Into<Call>) -> Outcome {
+        let call = call.into();
+        expect(
+            self.0.call(&call) != 0,
+            format_args!("`{}` succeeds", Written(&call)),
+            "it reports failure",
+        )
+    }
+
+    /// Makes a call that must report failure.
+    pub fn must_fail(&self, call: impl Into<Call>) -> Outcome {
+        let call = call.into();
+        expect(
+            self.0.call(&call) == 0,
+            format_args!("`{}` fails", Written(&call)),
+            "it reports success",
+        )
+    }
+
+    /// Makes a call that must report failure and send nothing.
+    pub fn must_refuse(&self, call: impl Into<Call>) -> Outcome {
+        self.must_fail(call)?;
+        self.0.expect_nothing_sent()
+    }
+
+    pub fn publish(&self, topic: impl Into<Arg>, payload: impl Into<Arg>) -> Outcome {
+        self.must(Publish::bytes(topic, payload))
+    }
+
+    /// Connects, as set-up, and forgets the CONNECT.
+    pub fn connected(self) -> Outcome<Self> {
+        self.connected_with(Connect::new(CLIENT_ID))
+    }
+
+    pub fn connected_with(self, options: Connect) -> Outcome<Self> {
+        self.0.given(|| self.must(options))?;
+        self.0.sent();
+        Ok(self)
+    }
+
+    /// Makes a call that sets the client up, where the library offers it.
+    pub fn with(self, setter: Call) -> Outcome<Self> {
+        if self.0.adapter.offers(&setter) {
+            self.0.given(|| Ok(self.call(setter)))?;
+        }
+        Ok(self)
+    }
+
+    /// Gives the client a buffer of this size, or leaves it as built where there is no setter.
+    pub fn with_buffer(self, size: usize) -> Outcome<Self> {
+        self.with(Call::SetBufferSize(size as u32))
+    }
+
+    /// Makes waiting cheap, where the library has a setter for that.
+    pub fn with_short_timeout(self) -> Outcome<Self> {
+        self.with(Call::SetSocketTimeout(1))
+    }
+
+    /// The size of the largest packet that the client says it can receive.
+    pub fn capacity(&self) -> usize {
+        self.call(Call::ReceiveBufferSize) as usize
+    }
+
+    /// The same, for sending.
+    pub fn send_capacity(&self) -> usize {
+        self.call(Call::SendBufferSize) as usize
+    }
+
+    /// Calls `loop()` until the client has read all that it will. Gives the last result.
+    pub fn poll(&self) -> bool {
+        self.run(0)
+    }
+
+    /// Calls `loop()` for this long, or until it returns false. Gives the last result.
+    pub fn run(&self, time: Millis) -> bool {
+        self.0.step(Step::Run(time)) != 0
+    }
+
+    /// The broker sends these bytes and the client reads them.
+    pub fn receive(&self, bytes: impl AsRef<[u8]>) {
+        self.0.send(bytes);
+        self.poll();
+    }
+
+    pub fn expect_state(&self, state: i64) -> Outcome {
+        expect_eq("state()", self.call(Call::State), state)
+    }
+
+    /// The client has closed the transport, and says that it is not connected.
+    pub fn expect_closed(&self) -> Outcome {
+        expect(!self.0.network.is_open(), "the client closes the connection", "it stays open")?;
+        self.must_fail(Call::Connected)
+    }
+
+    /// The client is connected and in step both ways: it delivers and acknowledges a probe.
+    pub fn expect_alive(&self) -> Outcome {
+        let t = self.0;
+        expect(t.network.is_up(), "the connection stays up", "it is closed")?;
+        t.network.record(|| Event::Note("a probe follows".into()));
+        self.must(Call::Connected)?;
+        self.receive(publish("p", "?").qos1(0x7e57));
+        t.expect_delivered([("p", "?")])?;
+        t.expect_sent([puback(0x7e57)])
+    }
+
+    /// The client, which may close instead, is not out of step.
+    pub fn expect_alive_or_closed(&self) -> Outcome {
+        if self.0.network.is_open() { self.expect_alive() } else { self.expect_closed() }
+    }
+
+    /// The client, which has lost its connection, makes a new one that works.
+    pub fn expect_reconnects(&self) -> Outcome {
+        let t = self.0;
+        t.sent();
+        self.must(Connect::new(CLIENT_ID))?;
+        let sent: Vec<_> = t.sent().iter().map(|packet| packet[0]).collect();
+        expect(
+            sent == [0x10],
+            "a CONNECT and nothing else",
+            format_args!("packets of the types {sent:02x?}"),
+        )?;
+        self.expect_alive()?;
+        self.publish("q", "!")?;
+        t.expect_sent([publish("q", "!")])
+    }
+}

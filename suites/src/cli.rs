@@ -1,0 +1,135 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+use conform_runner::{Names, statements};
+use libtest_mimic::{Arguments, FormatSetting};
+
+use crate::findings::FINDINGS;
+
+const SUBJECT: &str = "What to test";
+const SELECTION: &str = "Which cases";
+const RESULTS: &str = "Results";
+
+const ABOUT: &str =
+    "Tests PubSubClient, or a fork, against MQTT 3.1.1 and the family's known defects.
+With no --library it tests a bundled stand-in.";
+
+const AFTER_HELP: &str = "\
+Environment:
+  CXX, CXXFLAGS          The C++17 compiler, and further flags for it
+  PUBSUB_CONFORM_CACHE   Where builds are kept [default: pubsub-conform in your cache folder]
+  NO_COLOR               Turns colour off
+
+Exit status: 0 green, 101 red, 2 could not run.";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Suite {
+    /// What every right client does
+    Baseline,
+    /// The cases of the known defects
+    Hardening,
+}
+
+#[derive(Debug, Parser)]
+pub struct Options {
+    /// The library's root or its src. It is compiled as it stands, and never written to
+    #[arg(long, value_name = "DIR", env = "PUBSUBCLIENT_DIR", help_heading = SUBJECT)]
+    pub library: Option<PathBuf>,
+
+    /// A table of the ledger, or one of the built-in sample, reference and rumqttc
+    #[arg(long, value_name = "NAME", help_heading = SUBJECT)]
+    pub subject: Option<String>,
+
+    /// The ledger [default: findings.toml in this folder, else the bundled one]
+    #[arg(long, value_name = "FILE", help_heading = SUBJECT)]
+    pub findings: Option<PathBuf>,
+
+    /// A preprocessor define; may be repeated
+    #[arg(long = "define", value_name = "NAME[=VALUE]", help_heading = SUBJECT)]
+    pub defines: Vec<String>,
+
+    /// A further include folder; may be repeated
+    #[arg(long = "include", value_name = "DIR", help_heading = SUBJECT)]
+    pub includes: Vec<PathBuf>,
+
+    /// Build without ASan and UBSan, and skip what only they can judge
+    #[arg(long, help_heading = SUBJECT)]
+    pub no_sanitize: bool,
+
+    /// Only this suite [default: both]
+    #[arg(long, ignore_case = true, help_heading = SELECTION)]
+    pub suite: Option<Suite>,
+
+    /// Only the cases of this finding, such as F-05; may be repeated
+    #[arg(long, value_name = "ID", value_parser = finding_id, help_heading = SELECTION)]
+    pub finding: Vec<&'static str>,
+
+    /// Only the cases that check this statement, such as MQTT-3.1.0-1; may be repeated
+    #[arg(long, value_name = "ID", value_parser = statement_id, help_heading = SELECTION)]
+    pub statement: Vec<&'static str>,
+
+    /// Run them in a seeded order, and print the seed
+    #[arg(long, value_name = "SEED", require_equals = true, help_heading = SELECTION)]
+    pub shuffle: Option<Option<u64>>,
+
+    /// Write what was observed to the ledger, creating it if need be
+    #[arg(long, conflicts_with_all = ["no_sanitize", "list"], help_heading = RESULTS)]
+    pub bless: bool,
+
+    /// Print every finding with its effect and its fix, as Markdown
+    #[arg(long, help_heading = RESULTS)]
+    pub print_findings: bool,
+
+    #[command(flatten, next_help_heading = "As in any cargo test")]
+    pub libtest: Arguments,
+}
+
+impl Options {
+    /// The arguments of this process. A bad one ends it with status 2.
+    pub fn from_command_line() -> Self {
+        // Flattening libtest-mimic's arguments brings its description and layout along.
+        let command = <Self as clap::CommandFactory>::command()
+            .name("pubsub-conform")
+            .bin_name("pubsub-conform")
+            .version(env!("CARGO_PKG_VERSION"))
+            .disable_version_flag(false)
+            .about(ABOUT)
+            .long_about(None)
+            .after_help(AFTER_HELP)
+            .help_template("{about}\n\n{usage-heading} {usage}\n\n{all-args}{after-help}")
+            .mut_arg("nocapture", |arg| {
+                arg.alias("no-capture").help("Explain expected failures too")
+            })
+            .mut_arg("show_output", |arg| arg.help("Print the timelines of passing cases too"))
+            .mut_arg("unstable_flags", |arg| arg.hide(true));
+        <Self as clap::FromArgMatches>::from_arg_matches(&command.get_matches())
+            .unwrap_or_else(|error| error.exit())
+    }
+
+    /// Prints for a person, out of the way of any JSON that libtest prints for a program.
+    pub fn say(&self, text: impl AsRef<str>) {
+        let text = conform_runner::isolation::printable(text.as_ref());
+        match self.libtest.format {
+            Some(FormatSetting::Json) => eprintln!("{text}"),
+            _ => println!("{text}"),
+        }
+    }
+
+    pub fn threads(&self) -> usize {
+        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+        self.libtest.test_threads.unwrap_or_else(cores).max(1)
+    }
+}
+
+fn finding_id(typed: &str) -> Result<&'static str, String> {
+    Ok(Names::plain("finding", FINDINGS.iter().map(|finding| finding.id)).find(typed)?.0)
+}
+
+fn statement_id(typed: &str) -> Result<&'static str, String> {
+    let bare = |id: &'static str| id.trim_start_matches("MQTT-");
+    let spellings =
+        statements::all().flat_map(|known| [(known.id, known.id), (bare(known.id), known.id)]);
+    Ok(Names::new("client statement", spellings).find(typed)?.1)
+}

@@ -1,0 +1,70 @@
+//! The cases of pubsub-conform, and the program that runs them.
+
+#![forbid(unsafe_code)]
+
+mod cases;
+mod cli;
+mod explain;
+mod findings;
+mod lab;
+mod registry;
+mod subject;
+mod suite;
+mod summary;
+mod worker;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use conform_runner::isolation::{self, printable};
+
+use cli::Options;
+use subject::Subject;
+
+/// In a worker, `malloc` is ASan's. Staying off it is faster, and leaves its heap to the library.
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
+
+/// How the program was started, which decides the ledger of a user who has none.
+pub enum Origin {
+    /// By `cargo test`, with the path of the workspace's ledger.
+    Workspace(PathBuf),
+    /// As a binary, with the text of that ledger.
+    Installed(&'static str),
+}
+
+/// The result of a run that could happen.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Colour {
+    Green,
+    Red,
+}
+
+impl Colour {
+    fn red_if(red: bool) -> Self {
+        if red { Self::Red } else { Self::Green }
+    }
+}
+
+pub fn main(origin: Origin) -> ExitCode {
+    if isolation::is_worker() {
+        worker::serve();
+    }
+    match run(&Options::from_command_line(), &origin) {
+        Ok(Colour::Green) => ExitCode::SUCCESS,
+        Ok(Colour::Red) => ExitCode::from(101),
+        Err(error) => {
+            eprintln!("error: {}", printable(&format!("{error:#}")));
+            ExitCode::from(2)
+        }
+    }
+}
+
+fn run(options: &Options, origin: &Origin) -> Result<Colour> {
+    if options.print_findings {
+        print!("{}", findings::manual());
+        return Ok(Colour::Green);
+    }
+    suite::run(options, &Subject::resolve(options, origin)?)
+}
