@@ -8,6 +8,7 @@ mod explain;
 mod findings;
 mod lab;
 mod registry;
+mod rumqttc;
 mod subject;
 mod suite;
 mod summary;

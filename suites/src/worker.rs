@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use conform_bench::points::{self, Keep, Path};
 use conform_bench::{Capability, Sketch, Subject};
 use conform_runner::isolation::{self, Journal};
@@ -56,7 +56,7 @@ pub fn serve() -> ! {
 fn load(target: &Target) -> Result<Subject> {
     Ok(match target {
         Target::Library(path) => Sketch::subject(Box::leak(Box::new(Library::load(path)?))),
-        Target::Rumqttc => bail!("there is no adapter for rumqttc"),
+        Target::Rumqttc => crate::rumqttc::subject(),
     })
 }
 

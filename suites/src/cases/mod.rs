@@ -1,5 +1,6 @@
 //! The cases, a file to a topic. A case's name is `topic::function`, and ledgers hold it.
 
+mod cancellation;
 mod self_check;
 
 /// What nearly every case uses.
