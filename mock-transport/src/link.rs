@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::clock::{FRUITLESS_POLL, GLANCE};
 use crate::connection::Connection;
 use crate::network::World;
-use crate::{Event, Fault, Millis};
+use crate::{Event, Fault, Millis, Pace};
 
 const MOST_WRITES_IN_A_CALL: usize = 500_000;
 const MOST_BYTES_IN_A_CALL: usize = 8 << 20;
@@ -40,6 +40,7 @@ impl Link {
         let mut connection = Connection::default();
         world.next_faults.drain(..).for_each(|fault| connection.arm(world.clock.now, fault));
         world.connection = Some(connection);
+        world.relay.iter().for_each(|relay| relay.open());
         world.usage.connections += 1;
         world.usage.last_write = world.clock.now;
         world.record(|| Event::Opened(address));
@@ -52,6 +53,7 @@ impl Link {
         let world = &mut *self.0.borrow_mut();
         if let Some(connection) = world.connection.take() {
             world.record(|| Event::ClientClosed { unread: connection.unread.len() });
+            world.relay.iter().for_each(|relay| relay.close());
         }
     }
 
@@ -172,9 +174,16 @@ impl World {
         self.record(|| Event::Sent(bytes.to_vec()));
         let Some(connection) = &mut self.connection else { return };
         let mut answers = Vec::new();
-        let verdict = connection
-            .monitor
-            .client_wrote_packets(bytes, |packet| answers.extend(self.broker.answer(packet)));
+        let verdict = connection.monitor.client_wrote_packets(bytes, |packet| {
+            let scripted = self.broker.answer(packet);
+            answers.extend(match &self.relay {
+                Some(relay) => {
+                    let scripted = scripted.as_ref().map(|(answer, _)| &answer[..]);
+                    Some((relay.exchange(packet, scripted), Pace::default()))
+                }
+                None => scripted,
+            });
+        });
         // A link that drops on the request's last byte carries no answer.
         if !connection.faults.contains(&Fault::DropAfterWriting(0)) {
             answers

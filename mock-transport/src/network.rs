@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::broker::Broker;
 use crate::clock::Clock;
 use crate::connection::Connection;
-use crate::{Entry, Event, Fault, Link, Millis, Stimulus, Timeline, Violation};
+use crate::{Entry, Event, Fault, Link, Millis, Relay, Stimulus, Timeline, Violation};
 
 /// A clock, a link and a broker. Clones share them.
 #[derive(Clone)]
@@ -39,6 +39,7 @@ enum Recorder {
 pub(crate) struct World {
     pub clock: Clock,
     pub broker: Broker,
+    pub relay: Option<Rc<dyn Relay>>,
     pub connection: Option<Connection>,
     pub refuses_connect: bool,
     /// Armed while no connection was open.
@@ -74,6 +75,7 @@ impl Network {
         Self(Rc::new(RefCell::new(World {
             clock: Clock::new(),
             broker: Broker::default(),
+            relay: None,
             connection: None,
             refuses_connect: false,
             next_faults: Vec::new(),
@@ -92,6 +94,11 @@ impl Network {
     /// The end that the client under test uses.
     pub fn link(&self) -> Link {
         Link(self.0.clone())
+    }
+
+    /// From now on the client hears the relay's answers, and the scripted broker's go to the relay.
+    pub fn relay_to(&self, relay: Rc<dyn Relay>) {
+        self.0.borrow_mut().relay = Some(relay);
     }
 
     /// Carries out one line of the script.

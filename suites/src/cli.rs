@@ -74,6 +74,10 @@ pub struct Options {
     #[arg(long, value_name = "SEED", require_equals = true, help_heading = SELECTION)]
     pub shuffle: Option<Option<u64>>,
 
+    /// Instead of the cases, run the subject and rumqttc against the installed mosquitto
+    #[arg(long, conflicts_with_all = ["suite", "finding", "statement", "shuffle", "bless"], help_heading = SELECTION)]
+    pub interop: bool,
+
     /// Write what was observed to the ledger, creating it if need be
     #[arg(long, conflicts_with_all = ["no_sanitize", "list"], help_heading = RESULTS)]
     pub bless: bool,

@@ -93,7 +93,7 @@ pub fn field(label: &str, value: &str) -> String {
     if value.is_empty() { String::new() } else { format!("{:<13}{value}\n", format!("{label}:")) }
 }
 
-fn shown(timeline: &Timeline) -> String {
+pub fn shown(timeline: &Timeline) -> String {
     let mut lines: Vec<_> = timeline.lines().iter().map(|line| format!("{line}\n")).collect();
     if let Some(excess) = lines.len().checked_sub(MOST_LINES).filter(|excess| *excess > 0) {
         let from = MOST_LINES / 2;

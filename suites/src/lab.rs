@@ -96,6 +96,11 @@ impl Lab {
             .map_or(Ok(Target::Rumqttc), |built| Ok(Target::Library(built?.path.clone())))
     }
 
+    /// Whether the subject has this capability as it was named.
+    pub fn offers(&self, capability: Capability) -> bool {
+        self.has(AS_NAMED, capability)
+    }
+
     fn has(&self, variant: Variant, capability: Capability) -> bool {
         self.probes.get((variant, capability), || {
             let probe = |target| self.trace(&target, Trial::Probe(capability), Keep::Failures).ok();

@@ -6,6 +6,7 @@ mod cases;
 mod cli;
 mod explain;
 mod findings;
+mod interop;
 mod lab;
 mod registry;
 mod rumqttc;
@@ -67,5 +68,9 @@ fn run(options: &Options, origin: &Origin) -> Result<Colour> {
         print!("{}", findings::manual());
         return Ok(Colour::Green);
     }
-    suite::run(options, &Subject::resolve(options, origin)?)
+    let subject = Subject::resolve(options, origin)?;
+    if options.interop {
+        return interop::run(options, &subject);
+    }
+    suite::run(options, &subject)
 }

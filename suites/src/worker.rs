@@ -26,6 +26,7 @@ pub enum Trial {
     /// By its place in [`CASES`].
     Case(usize),
     Probe(Capability),
+    Interop(crate::interop::Visit),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -66,6 +67,7 @@ fn perform(job: Job, subject: Subject, journal: Journal) {
             let body = |bench: &_| match &trial {
                 Trial::Case(index) => (CASES[*index].case.body)(bench),
                 Trial::Probe(capability) => capability.probe(bench),
+                Trial::Interop(visit) => visit.perform(bench),
             };
             points::run(&subject, &body, start, keep, journal);
         }

@@ -1,0 +1,4 @@
+.PHONY: interop
+
+interop:
+	cargo test -- --interop $(if $(LIBRARY),--library "$(LIBRARY)") $(if $(filter 0,$(SANITIZE)),--no-sanitize) $(ARGS)
