@@ -31,13 +31,14 @@ pub enum Capability {
     PublishQos1,
     PublishQos2,
     ReceiveQos2,
+    SubscribeQos2,
 }
 
 use Capability::*;
 
 impl Capability {
     /// Every capability, with its name in ledgers.
-    pub const NAMED: [(Self, &str); 15] = [
+    pub const NAMED: [(Self, &str); 16] = [
         (SetBufferSize, "set-buffer-size"),
         (SetKeepAlive, "set-keep-alive"),
         (SetSocketTimeout, "set-socket-timeout"),
@@ -53,6 +54,7 @@ impl Capability {
         (PublishQos1, "publish-qos1"),
         (PublishQos2, "publish-qos2"),
         (ReceiveQos2, "receive-qos2"),
+        (SubscribeQos2, "subscribe-qos2"),
     ];
 
     pub fn name(self) -> &'static str {
@@ -96,6 +98,7 @@ impl Capability {
             PublishQos2 => {
                 offers(message().qos(2).into()) && t.connected()?.tries(message().qos(2))
             }
+            SubscribeQos2 => t.connected()?.tries(Call::subscribe_at("a", 2)),
             ReceiveQos2 => {
                 t.connected()?.receive(publish("a", "x").qos2(1));
                 // Whatever its id: a wrong one is for a case to find.

@@ -37,7 +37,7 @@ pub const EXERCISES: &[Exercise] = &[
     exercise("publish_qos2", Some(PublishQos2), |s| publishes(s, 2)),
     exercise("subscribe_qos0", None, |s| receives(s, 0)),
     exercise("subscribe_qos1", None, |s| receives(s, 1)),
-    exercise("subscribe_qos2", Some(ReceiveQos2), |s| receives(s, 2)),
+    exercise("subscribe_qos2", Some(SubscribeQos2), |s| receives(s, 2)),
     exercise("unsubscribe", None, unsubscribes),
     exercise("ping", None, pings),
     exercise("disconnect", None, disconnects),
