@@ -10,7 +10,7 @@ use crate::{Millis, Pace, Request};
 pub struct Broker {
     pub scripted: VecDeque<(Request, Vec<u8>, Pace)>,
     pub muted: Vec<Option<Request>>,
-    pub refuses_subscription: bool,
+    pub grant: Option<Vec<u8>>,
     pub latency: Millis,
     /// The client ids that left a session behind.
     sessions: BTreeSet<Vec<u8>>,
@@ -43,11 +43,10 @@ impl Broker {
                 )
             }
             Body::Subscribe(id, filters) => {
-                let refused = std::mem::take(&mut self.refuses_subscription);
-                let grant = |&(_, qos): &(_, u8)| if refused { 0x80 } else { qos.min(2) };
+                let as_asked = || filters.iter().map(|(_, qos)| *qos.min(&2)).collect();
                 (
                     Request::Subscribe,
-                    packet::suback(id, &filters.iter().map(grant).collect::<Vec<_>>()),
+                    packet::suback(id, &self.grant.take().unwrap_or_else(as_asked)),
                 )
             }
             Body::Unsubscribe(id, _) => (Request::Unsubscribe, packet::unsuback(id)),

@@ -114,7 +114,7 @@ impl Network {
             (Stimulus::Answer(request, bytes, pace), _) => {
                 world.broker.scripted.push_back((request, bytes, pace));
             }
-            (Stimulus::RefuseSubscription, _) => world.broker.refuses_subscription = true,
+            (Stimulus::Grant(codes), _) => world.broker.grant = Some(codes),
             (Stimulus::Mute(request), _) => world.broker.muted.push(request),
             (Stimulus::Unmute, _) => world.broker.muted.clear(),
             (Stimulus::Latency(latency), _) => world.broker.latency = latency,
@@ -189,6 +189,11 @@ impl Network {
 
     fn with_connection<T: Default>(&self, look: impl FnOnce(&Connection) -> T) -> T {
         self.0.borrow().connection.as_ref().map(look).unwrap_or_default()
+    }
+
+    /// Whether the link has taken any bytes since [`take_sent`](Self::take_sent) was last called.
+    pub fn has_sent(&self) -> bool {
+        !self.0.borrow().sent.is_empty()
     }
 
     /// The bytes that the link has taken since this was last called.

@@ -77,8 +77,8 @@ pub enum Stimulus {
     Send(Vec<u8>, Pace),
     /// The broker sends these bytes in place of its next answer to that request.
     Answer(Request, Vec<u8>, Pace),
-    /// The next SUBACK refuses its filters.
-    RefuseSubscription,
+    /// The next SUBACK has these return codes; 0x80 refuses a filter.
+    Grant(Vec<u8>),
     /// The broker stops answering that request, or any.
     Mute(Option<Request>),
     /// The broker answers everything again.
@@ -168,7 +168,7 @@ impl Display for Stimulus {
             Self::Answer(request, bytes, pace) => {
                 write!(f, "answer {request} {}{pace}", Hex(bytes))
             }
-            Self::RefuseSubscription => f.write_str("refuse-subscription"),
+            Self::Grant(codes) => write!(f, "grant {}", Hex(codes)),
             Self::Mute(None) => f.write_str("mute"),
             Self::Mute(Some(request)) => write!(f, "mute {request}"),
             Self::Unmute => f.write_str("unmute"),

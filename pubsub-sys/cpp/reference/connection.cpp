@@ -19,7 +19,7 @@ bool PubSubClient::connect(const char* id, const char* user, const char* passwor
   if (willTopic && !maySendTopic(willTopic)) return false;
 
   // MQTT has no way to send a password alone.
-  if (!user) password = nullptr;
+  if (!user && !DEFECT(F25)) password = nullptr;
   uint8_t flags = (user ? 0x80 : 0) | (password ? 0x40 : 0) | (cleanSession ? 0x02 : 0);
   if (willTopic) flags |= 0x04 | willQos << 3 | (willRetain ? 0x20 : 0);
 
@@ -54,7 +54,7 @@ bool PubSubClient::awaitConnack() {
   Inbound packet;
   if (!receiveHeader(packet) || packet.total != 4 || !receiveUpTo(packet, 4)) return close(failed);
   const uint8_t flags = inbox_[2], code = inbox_[3];
-  if ((packet.first != CONNACK || flags > 1) && !DEFECT(F06)) return close(failed);
+  if ((packet.first != CONNACK || packet.header != 2 || flags > 1) && !DEFECT(F06)) return close(failed);
   if (code != 0) return close(code);
 
   // The broker holds sessions by client id, so its word says whose flows these are.

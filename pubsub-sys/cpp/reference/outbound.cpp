@@ -51,7 +51,7 @@ bool PubSubClient::transmit(const uint8_t* bytes, size_t count, bool limited) {
     if (DEFECT(F38) && TRANSFER_LIMIT != SIZE_MAX) offered &= 0xff;
     const size_t taken = transport_->write(bytes, offered);
     lastSent_ = millis();
-    if (taken < offered && DEFECT(F05) && !streaming_) return false;
+    if (taken < offered && DEFECT(F05)) return false;
     // Part of a packet may have gone out, so this link can carry no other.
     if (taken == 0 && offered > 0) return close(MQTT_CONNECTION_LOST);
     bytes += taken;

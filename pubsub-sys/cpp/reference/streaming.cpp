@@ -54,7 +54,9 @@ size_t PubSubClient::write(const uint8_t* bytes, size_t count) {
     held_ += count;
     return count;
   }
-  return releaseHeldPayload() && transmit(bytes, count, !DEFECT(F39)) ? count : 0;
+  if (releaseHeldPayload() && transmit(bytes, count, !DEFECT(F39))) return count;
+  streaming_ = false;
+  return 0;
 }
 
 // Only the defect of F-37 holds anything back.

@@ -1,7 +1,7 @@
 //! The client under test, in a case's words.
 
 use mock_transport::packet::{puback, publish};
-use mock_transport::{Event, Millis};
+use mock_transport::{Event, Millis, wire};
 use pubsub_sys::{Arg, Call, Connect, Publish};
 
 use crate::notation::Written;
@@ -108,6 +108,28 @@ impl Client<'_> {
     pub fn receive(&self, bytes: impl AsRef<[u8]>) {
         self.0.send(bytes);
         self.poll();
+    }
+
+    /// Makes the request, and lets it be answered, until its id comes round again. It is here, in
+    /// an optimised crate, because that takes 65,535 turns.
+    pub fn repeat_until_ids_wrap(&self, request: &Call) -> Outcome {
+        let t = self.0;
+        let mut first = None;
+        for _ in 0..=u16::MAX {
+            expect(
+                t.call(request) != 0,
+                format_args!("`{}` succeeds", Written(request)),
+                "it reports failure",
+            )?;
+            let id = wire::packets(&t.network.take_sent())
+                .find_map(|packet| wire::decode(packet).ok()?.id());
+            if first.is_some() && first == id {
+                break;
+            }
+            first = first.or(id);
+            t.call(&Call::Loop);
+        }
+        Ok(())
     }
 
     pub fn expect_state(&self, state: i64) -> Outcome {

@@ -1,12 +1,8 @@
 //! The suite's own C++ is clean, and its detectors work.
 
-use pubsub_sys::{Handle, Plant};
+use pubsub_sys::Plant;
 
 use super::prelude::*;
-
-fn cpp(t: &Bench) -> &Handle {
-    t.adapter().handle().expect("a C++ subject")
-}
 
 /// The Arduino shim gives right answers on edge inputs, with no sanitizer report or leak.
 #[case(sketch, finding = "F-12")]

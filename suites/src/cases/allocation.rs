@@ -1,0 +1,80 @@
+//! A failure of each allocation that the library makes.
+
+use super::buffer::expect_full_capacity;
+use super::prelude::*;
+
+/// Rehearses the action to count its allocations, then sweeps a failure over them.
+fn failing_each_allocation<T>(t: &Bench, action: impl Fn() -> T) -> T {
+    let before = cpp(t).allocations();
+    t.unrecorded("a rehearsal, to count allocations", &action);
+    let count = cpp(t).allocations() - before;
+    t.step(Step::FailAllocation(t.each("failing allocation", 1..=count.max(1))));
+    let result = action();
+    // The second run may allocate less than the rehearsal did.
+    t.step(Step::FailAllocation(usize::MAX));
+    result
+}
+
+fn constructed_short_of_memory(t: &Bench) -> Client<'_> {
+    let server = server(Address::Ip(IP));
+    failing_each_allocation(t, || {
+        t.construct(Constructor::Server { server: server.clone(), callback: true, stream: false })
+    })
+}
+
+/// Whichever allocation fails during a session, nothing crashes or leaks, and the next one works.
+#[case(sketch)]
+fn during_a_session(t: &Bench) -> Outcome {
+    let client = t.client()?;
+    let set_server = || client.call(Call::SetServer(server(Address::Host(HOST.into()))));
+    failing_each_allocation(t, || {
+        set_server();
+        client.call(plain_connect().login("u", "p").will("w", "m", 0, false));
+        client.call(Call::subscribe_at("a", 1));
+        client.call(Publish::bytes("a", "x"));
+        client.receive(publish("a", "x").qos1(7));
+        client.call(Call::unsubscribe("a"));
+        client.call(Call::Disconnect);
+    });
+    set_server();
+    expect_recovers(t, client)
+}
+
+/// If the constructor cannot allocate, it reports no capacity, and `setBufferSize` can try again.
+#[case(sketch, finding = "F-07", needs(SetBufferSize))]
+fn in_the_constructor(t: &Bench) -> Outcome {
+    let client = constructed_short_of_memory(t);
+    if client.capacity() == 0 || client.send_capacity() == 0 {
+        client.must(Call::SetBufferSize(128))?;
+    }
+    client.must(plain_connect())?;
+    t.sent();
+    expect_full_capacity(t, client)
+}
+
+/// If the buffer cannot grow, the client reports no capacity that it lacks, and the old buffer works.
+#[case(sketch, finding = "F-07", needs(SetBufferSize))]
+fn in_a_resize(t: &Bench) -> Outcome {
+    let client = t.client()?.with_buffer(SMALL_BUFFER)?.connected()?;
+    let size = std::cell::Cell::new(SMALL_BUFFER);
+    let grown = failing_each_allocation(t, || {
+        size.set(size.get() * 4);
+        client.tries(Call::SetBufferSize(size.get() as u32))
+    });
+    let reached = client.capacity().min(client.send_capacity());
+    expect_eq("setBufferSize()", grown, reached == size.get())?;
+    expect(
+        reached >= size.get() / 4,
+        "the old buffer is kept",
+        format_args!("a size of {reached}"),
+    )?;
+    expect_full_capacity(t, client)
+}
+
+/// If the constructor could not allocate, calls fail or work, but do not crash.
+#[case(sketch, finding = "F-47", needs(SetBufferSize))]
+fn calls_without_a_buffer(t: &Bench) -> Outcome {
+    let call = t.each("call", [plain_connect().into(), Call::Disconnect]);
+    let client = constructed_short_of_memory(t);
+    t.expect_whole_or_refused(client.tries(call), |_| connect_packet(t, 0x02, &[CLIENT_ID]))
+}

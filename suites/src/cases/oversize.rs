@@ -1,0 +1,65 @@
+//! Well-formed packets that are larger than the client's buffer.
+
+use super::prelude::*;
+
+fn small_client(t: &Bench) -> Outcome<Client<'_>> {
+    t.client()?.with_buffer(SMALL_BUFFER)?.with_short_timeout()?.connected()
+}
+
+/// A message over the buffer size is never delivered in part, and nothing in it becomes a packet.
+#[case(mqtt)]
+fn is_never_delivered_in_part(t: &Bench) -> Outcome {
+    let excess = t.each("bytes over", [1, 2, 3, 100, 1000]);
+    let client = small_client(t)?;
+    let mut payload = payload_filling(client.capacity() + excess, 0).into_bytes();
+    let forged = publish("z", "on");
+    payload.splice(payload.len() - forged.len().., forged.0);
+    client.receive(publish("a/b", &payload));
+    t.expect_whole_or_undelivered("a/b", payload)?;
+    client.expect_alive_or_closed()?;
+    expect_recovers(t, client)
+}
+
+/// A message whose topic alone is over the buffer size is never delivered in part.
+#[case(mqtt)]
+fn topic_is_never_delivered_in_part(t: &Bench) -> Outcome {
+    let client = small_client(t)?;
+    let topic = abc(client.capacity() + 10);
+    client.receive(publish(&topic, "x"));
+    t.expect_whole_or_undelivered(&topic, "x")?;
+    client.expect_alive_or_closed()
+}
+
+/// The client closes as soon as it has read a length over its capacity, without waiting for more.
+#[case(mqtt, finding = "F-03", checks = "4.8.0-2")]
+fn closes_on_the_declared_length(t: &Bench) -> Outcome {
+    let client = small_client(t)?;
+    // Each of the last three is small once it has been cut to 16 bits, or 16 bits and a sign.
+    let length =
+        t.each("Remaining Length", [client.capacity() + 1, 65_536 + 8, 2_097_152, 268_435_455]);
+    let first_byte = t.each("first byte", [0x30, 0x90]);
+    expect_rejected(t, client, header(first_byte, length).then(field("a")))?;
+    expect_no_waiting(t)
+}
+
+/// The client closes on a packet over its capacity without draining it.
+#[case(sketch, finding = "F-03", checks = "4.8.0-2")]
+fn does_not_drain(t: &Bench) -> Outcome {
+    let client = small_client(t)?;
+    let (capacity, before) = (client.capacity(), t.network.bytes_read());
+    expect_rejected(t, client, publish("a/b", abc(capacity * 4)))?;
+    let read = t.network.bytes_read() - before;
+    expect(
+        read <= capacity + HEADER_ROOM,
+        "no more is read than the buffer holds",
+        format_args!("{read} bytes are read"),
+    )
+}
+
+/// A QoS 1 message over the buffer size is acknowledged, or the client closes.
+#[case(mqtt, finding = "F-03", checks = "4.3.2-2 4.5.0-2 4.8.0-2")]
+fn is_not_dropped_in_silence(t: &Bench) -> Outcome {
+    let client = small_client(t)?;
+    client.receive(publish("a/b", abc(client.capacity() + 8)).qos1(7));
+    if t.network.is_open() { t.expect_sent([puback(7)]) } else { client.expect_closed() }
+}

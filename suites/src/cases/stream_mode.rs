@@ -1,0 +1,90 @@
+//! With a `Stream` set, inbound payloads are written to it.
+
+use super::buffer::small_client;
+use super::prelude::*;
+
+fn streaming_client(t: &Bench) -> Outcome<Client<'_>> {
+    small_client(t)?.with(Call::SetStream)
+}
+
+fn expect_streamed(t: &Bench, payload: impl AsRef<[u8]>) -> Outcome {
+    expect_eq("bytes streamed", t.streamed(), hex("").then(payload))
+}
+
+/// The stream gets the payload alone, without the topic or the id, and the callback runs too.
+#[case(sketch, needs(SetStream))]
+fn gets_the_payload(t: &Bench) -> Outcome {
+    let (qos, payload) = (t.each("QoS", 0..=1), t.each("payload", ["", "78", "00 ff 68"].map(hex)));
+    let retain = t.each("retain", [false, true]);
+    streaming_client(t)?.receive(publish("a/b", &payload).qos(qos, 0x1234).retain(retain));
+    expect_streamed(t, &payload)?;
+    t.expect_delivered([("a/b", payload)])?;
+    t.expect_sent((qos == 1).then(|| puback(0x1234)))
+}
+
+/// A payload larger than the buffer reaches the stream whole, is acknowledged, and keeps framing.
+/// The callback gets the start of it.
+#[case(sketch, needs(SetStream))]
+fn takes_more_than_the_buffer(t: &Bench) -> Outcome {
+    let (qos, excess) = (t.each("QoS", 0..=1), t.each("bytes over", [1, 100, 1000]));
+    let client = streaming_client(t)?;
+    let payload = payload_filling(client.capacity() + excess, qos);
+    client.receive(publish("a/b", &payload).qos(qos, 7));
+    expect_streamed(t, &payload)?;
+    let delivered = t.delivered();
+    let is_start = matches!(&delivered[..], [only] if only.topic == b"a/b" && payload.as_bytes().starts_with(&only.payload));
+    expect(is_start, "one callback, with the start of the payload", format_args!("{delivered:?}"))?;
+    t.expect_sent((qos == 1).then(|| puback(7)))?;
+    client.expect_alive()
+}
+
+/// The payload is found behind a topic of 256 bytes or more.
+#[case(sketch, needs(SetStream, LargeBuffer))]
+fn skips_a_long_topic(t: &Bench) -> Outcome {
+    let client = t.client()?.with_buffer(1000)?.with(Call::SetStream)?.connected()?;
+    client.receive(publish(&abc(300), "hello"));
+    expect_streamed(t, "hello")
+}
+
+/// The payloads of several messages follow each other in the stream.
+#[case(sketch, needs(SetStream))]
+fn appends_each_payload(t: &Bench) -> Outcome {
+    streaming_client(t)?
+        .receive(publish("a", "12").then(publish("bcd", "3").qos1(1)).then(publish("e", "45")));
+    expect_streamed(t, "12345")
+}
+
+/// Nothing of any other type of packet reaches the stream.
+#[case(sketch, needs(SetStream))]
+fn gets_no_control_packet(t: &Bench) -> Outcome {
+    let client = t.client()?.with(Call::SetStream)?.connected()?;
+    client.must(Call::subscribe_at("a", 1))?;
+    client.must(Call::unsubscribe("a"))?;
+    client.run(t.keep_alive() + 2 * TOLERANCE);
+    expect_streamed(t, "")
+}
+
+/// The stream gets payloads even when there is no callback.
+#[case(sketch, needs(SetStream))]
+fn needs_no_callback(t: &Bench) -> Outcome {
+    streaming_client(t)?.with(Call::SetCallback(false))?.receive(publish("a/b", "hello"));
+    expect_streamed(t, "hello")
+}
+
+/// With a stream set, a topic that is longer than the buffer is never read past the buffer's end.
+#[case(sketch, finding = "F-02", needs(SetStream))]
+fn topic_longer_than_the_buffer(t: &Bench) -> Outcome {
+    let client = streaming_client(t)?;
+    let topic = abc(client.capacity() + 10);
+    client.receive(publish(&topic, "x"));
+    t.expect_whole_or_undelivered(&topic, "x")?;
+    client.expect_alive_or_closed()
+}
+
+/// The packet id of a QoS 2 message does not reach the stream.
+#[case(sketch, finding = "F-09", needs(SetStream))]
+fn gets_no_qos2_id(t: &Bench) -> Outcome {
+    let client = streaming_client(t)?;
+    client.receive(publish("a/b", "hi").qos2(7));
+    if t.network.is_open() { expect_streamed(t, "hi") } else { t.expect_nothing_delivered() }
+}
