@@ -22,7 +22,9 @@ use anyhow::Result;
 use conform_runner::isolation::{self, printable};
 
 use cli::Options;
+pub use registry::CATALOG;
 use subject::Subject;
+pub use subject::defect_define;
 
 /// In a worker, `malloc` is ASan's. Staying off it is faster, and leaves its heap to the library.
 #[global_allocator]

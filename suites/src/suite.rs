@@ -172,6 +172,18 @@ fn bless(
         (&listed.info, evidence)
     });
     let ledger = &subject.ledger;
+    let (own, foreign): (Vec<_>, Vec<_>) =
+        CASES.iter().partition(|listed| subject.speaks(listed.case.scope));
+    // Only a new table is told what the library lacks, so it must hear all of it from a partial run too.
+    let is_new = !ledger.has_table(&subject.table.id);
+    let lacking: Vec<_> = own
+        .iter()
+        .filter(|_| is_new)
+        .map(|listed| (&listed.info, lab.fit(listed.case).missing))
+        .collect();
+    let results = results
+        .chain(lacking.iter().map(|(info, missing)| (*info, Evidence::Missing(missing))))
+        .chain(foreign.iter().map(|listed| (&listed.info, Evidence::Foreign)));
     let changes =
         ledger.bless(&subject.table, subject.identity(), &results.collect::<Vec<_>>(), &CATALOG)?;
     options.say(match changes.is_empty() {

@@ -98,6 +98,7 @@ void PubSubClient::disconnect() {
 }
 
 bool PubSubClient::connected() {
+  if (DEFECT(F29) && transport_ && !transportUsed_ && transport_->connected()) return true;
   return state_ == MQTT_CONNECTED && (transport_->connected() || close(MQTT_CONNECTION_LOST));
 }
 

@@ -49,7 +49,7 @@ void PubSubClient::deliver(const Inbound& packet, size_t topicLength, size_t pay
   char* topic = reinterpret_cast<char*>(inbox_ + packet.header + 1);
   memmove(topic, topic + 1, topicLength);
   topic[topicLength] = 0;
-  const size_t kept = packet.total < capacity_ ? packet.total : capacity_;
+  const size_t kept = packet.total < capacity_ || DEFECT(F70) ? packet.total : capacity_;
 
   // A copy, since the callback may replace itself.
   const MqttCallback callback = callback_;

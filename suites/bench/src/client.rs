@@ -158,8 +158,8 @@ impl Client<'_> {
         if self.0.network.is_open() { self.expect_alive() } else { self.expect_closed() }
     }
 
-    /// The client, which has lost its connection, makes a new one that works.
-    pub fn expect_reconnects(&self) -> Outcome {
+    /// The client, which has lost its connection, makes a new one that opens with CONNECT alone.
+    pub fn connected_again(&self) -> Outcome {
         let t = self.0;
         t.sent();
         self.must(Connect::new(CLIENT_ID))?;
@@ -168,9 +168,14 @@ impl Client<'_> {
             sent == [0x10],
             "a CONNECT and nothing else",
             format_args!("packets of the types {sent:02x?}"),
-        )?;
+        )
+    }
+
+    /// The same, and the new connection works both ways.
+    pub fn expect_reconnects(&self) -> Outcome {
+        self.connected_again()?;
         self.expect_alive()?;
         self.publish("q", "!")?;
-        t.expect_sent([publish("q", "!")])
+        self.0.expect_sent([publish("q", "!")])
     }
 }

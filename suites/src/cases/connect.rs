@@ -154,16 +154,6 @@ fn sends_connect_once(t: &Bench) -> Outcome {
     client.expect_alive()
 }
 
-/// A transport that the sketch has opened itself is not taken for a session: CONNECT comes first.
-#[case(sketch, checks = "3.1.0-1")]
-fn connects_over_an_open_transport(t: &Bench) -> Outcome {
-    let client = t.client()?;
-    t.step(Step::OpenTransport(0));
-    client.must_fail(Call::Connected)?;
-    client.must_refuse(Publish::bytes("a", "x"))?;
-    client.expect_reconnects()
-}
-
 /// A whole session needs nothing but plain MQTT 3.1.1, and each packet has its fixed flags.
 #[case(mqtt, checks = "2.2.2-1 7.0.0-2 7.1.2-1")]
 fn holds_a_plain_session(t: &Bench) -> Outcome {

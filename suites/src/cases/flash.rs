@@ -24,22 +24,24 @@ fn sends_text_from_ram(t: &Bench) -> Outcome {
     t.expect_sent([publish("a/b", "hello").retain(retain)])
 }
 
-/// A payload that steps the Remaining Length, and may be larger than the buffer, is sent whole
-/// and reported as sent.
+/// A payload that steps the Remaining Length, and may be larger than the buffer, is sent whole.
 #[case(sketch, needs(PublishP))]
 fn steps_the_remaining_length(t: &Bench) -> Outcome {
     let payload = abc(t.each("Remaining Length", [127, 128, 256, 16_383, 16_384]) - 3);
-    let client = t.connected()?;
-    t.unrecorded("publish_P", || client.must(from_flash("a", &payload)))?;
+    t.connected()?.call(from_flash("a", &payload));
     t.expect_sent([publish("a", payload)])
+}
+
+/// A message whose Remaining Length has two bytes is reported as sent.
+#[case(sketch, finding = "F-71", needs(PublishP))]
+fn reports_a_long_message_as_sent(t: &Bench) -> Outcome {
+    t.connected()?.must(from_flash("a", abc(125)))
 }
 
 /// Without a connection, it fails and sends nothing.
 #[case(sketch, needs(PublishP))]
 fn fails_without_a_connection(t: &Bench) -> Outcome {
-    let client = t.client()?;
-    t.step(Step::OpenTransport(0));
-    client.must_refuse(from_flash("a", "x"))
+    t.client()?.must_refuse(from_flash("a", "x"))
 }
 
 /// A payload of 64 KiB or more is framed rightly, or refused.

@@ -103,3 +103,25 @@ fn on_a_new_transport(t: &Bench) -> Outcome {
     client.must(plain_connect())?;
     client.publish("a", "x")
 }
+
+/// A transport that the sketch has opened itself is not taken for a session: CONNECT comes first.
+#[case(sketch, finding = "F-29", checks = "3.1.0-1")]
+fn on_a_transport_that_the_sketch_opened(t: &Bench) -> Outcome {
+    let client = t.client()?;
+    t.step(Step::OpenTransport(0));
+    client.must_fail(Call::Connected)?;
+    client.must_refuse(Publish::bytes("a", "x"))?;
+    client.expect_reconnects()
+}
+
+/// Nor does a streamed or flash publish go out on such a transport before CONNECT.
+#[case(sketch, finding = "F-29", needs(Streaming, PublishP), checks = "3.1.0-1")]
+fn streams_nothing_before_connect(t: &Bench) -> Outcome {
+    let call = t.each(
+        "call",
+        [Call::begin_publish("a", 1), Publish::bytes("a", "x").progmem(Memory::Flash).into()],
+    );
+    let client = t.client()?;
+    t.step(Step::OpenTransport(0));
+    client.must_refuse(call)
+}

@@ -22,11 +22,21 @@ fn gets_the_payload(t: &Bench) -> Outcome {
     t.expect_sent((qos == 1).then(|| puback(0x1234)))
 }
 
-/// A payload larger than the buffer reaches the stream whole, is acknowledged, and keeps framing.
-/// The callback gets the start of it.
+/// A payload larger than the buffer reaches the stream whole, and framing is kept.
 #[case(sketch, needs(SetStream))]
 fn takes_more_than_the_buffer(t: &Bench) -> Outcome {
-    let (qos, excess) = (t.each("QoS", 0..=1), t.each("bytes over", [1, 100, 1000]));
+    let excess = t.each("bytes over", [1, 100, 1000]);
+    let client = streaming_client(t)?.with(Call::SetCallback(false))?;
+    let payload = payload_filling(client.capacity() + excess, 0);
+    client.receive(publish("a/b", &payload));
+    expect_streamed(t, &payload)?;
+    client.with(Call::SetCallback(true))?.expect_alive()
+}
+
+/// Of a payload larger than the buffer, the callback is given only what was kept.
+#[case(sketch, finding = "F-70", needs(SetStream))]
+fn gives_the_callback_what_was_kept(t: &Bench) -> Outcome {
+    let (qos, excess) = (t.each("QoS", 0..=1), t.each("bytes over", [1, 1000]));
     let client = streaming_client(t)?;
     let payload = payload_filling(client.capacity() + excess, qos);
     client.receive(publish("a/b", &payload).qos(qos, 7));
@@ -34,8 +44,7 @@ fn takes_more_than_the_buffer(t: &Bench) -> Outcome {
     let delivered = t.delivered();
     let is_start = matches!(&delivered[..], [only] if only.topic == b"a/b" && payload.as_bytes().starts_with(&only.payload));
     expect(is_start, "one callback, with the start of the payload", format_args!("{delivered:?}"))?;
-    t.expect_sent((qos == 1).then(|| puback(7)))?;
-    client.expect_alive()
+    t.expect_sent((qos == 1).then(|| puback(7)))
 }
 
 /// The payload is found behind a topic of 256 bytes or more.

@@ -66,9 +66,7 @@ fn sets_retain(t: &Bench) -> Outcome {
 /// Without a connection, `beginPublish` fails and sends nothing.
 #[case(sketch, needs(Streaming))]
 fn fails_without_a_connection(t: &Bench) -> Outcome {
-    let client = t.client()?;
-    t.step(Step::OpenTransport(0));
-    client.must_refuse(Call::begin_publish("a", 1))
+    t.client()?.must_refuse(Call::begin_publish("a", 1))
 }
 
 /// A client with the first half of `abcd` written.
@@ -248,13 +246,21 @@ fn survives_a_resize(t: &Bench) -> Outcome {
     t.expect_sent([publish("a/b", payload)])
 }
 
-/// Bytes that were written on a lost connection do not go out on the next.
+/// Bytes that were written on a lost connection do not go out on the next, wherever it was lost.
 #[case(sketch, finding = "F-37", needs(Streaming))]
 fn leaves_nothing_for_the_next_connection(t: &Bench) -> Outcome {
-    let client = half_way(t)?;
+    // `None` is between the writes of a streamed publish; a number, that far into a plain one.
+    let client = match t.each("lost at", [None].into_iter().chain((0..9).map(Some))) {
+        None => half_way(t)?,
+        Some(taken) => {
+            let client = t.connected()?;
+            t.step(Fault::DropAfterWriting(taken));
+            client.call(Publish::bytes("a/b", "hi"));
+            client
+        }
+    };
     lose_connection(t, client)?;
-    let client = client.connected()?;
-    client.must(Call::begin_publish("c", 1))?;
+    client.connected()?.must(Call::begin_publish("c", 1))?;
     client.call(Call::write("x"));
     client.must(Call::EndPublish)?;
     t.expect_sent([publish("c", "x")])

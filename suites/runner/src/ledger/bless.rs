@@ -1,6 +1,6 @@
 //! Decides what a run's results change in the ledger.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::{Context, Result};
 
@@ -16,6 +16,8 @@ pub enum Evidence<'a> {
     Ran(&'a Observation),
     /// The case could not run, for want of these capabilities.
     Missing(&'a [&'static str]),
+    /// The case is written for another client's API.
+    Foreign,
 }
 
 type Results<'a> = [(&'a CaseInfo, Evidence<'a>)];
@@ -74,8 +76,12 @@ impl Ledger {
                 _ => None,
             })
             .collect();
+        let foreign = results.iter().filter(|(_, evidence)| matches!(evidence, Evidence::Foreign));
+        let foreign: HashSet<&str> = foreign.map(|(case, _)| &*case.name).collect();
         for finding in catalog.findings {
-            let Some(now) = reassess(finding, &table, &observed, catalog) else { continue };
+            let cases = catalog.cases.iter().filter(|case| case.finding == Some(finding.id));
+            let own = cases.filter(|case| !foreign.contains(&*case.name));
+            let Some(now) = reassess(finding, &table, &observed, own) else { continue };
             let line = entry_line(finding.id, now.as_ref());
             match table.findings.get(finding.id) {
                 Some(entry) if entry.defect == now => continue,
@@ -106,6 +112,11 @@ impl Ledger {
         };
         Table {
             defines: selected.defines.clone(),
+            includes: selected
+                .includes
+                .iter()
+                .map(|folder| file::relative_to(&self.path, folder))
+                .collect(),
             lacks: catalog.capabilities.iter().copied().filter(is_missing).collect(),
             ..Table::empty(selected.id.clone(), &self.path)
         }
@@ -121,7 +132,11 @@ fn drop_stale_lacks(
     let is_present = |name: &mut &str| {
         results.iter().any(|(case, evidence)| {
             case.needs.contains(name)
-                && !matches!(evidence, Evidence::Missing(names) if names.contains(name))
+                && match evidence {
+                    Evidence::Ran(_) => true,
+                    Evidence::Missing(names) => !names.contains(name),
+                    Evidence::Foreign => false,
+                }
         })
     };
     let stale: Vec<_> = table.lacks.extract_if(.., is_present).collect();
@@ -133,15 +148,15 @@ fn drop_stale_lacks(
 }
 
 /// What the finding's line should say (`Some(None)` is hardened), or `None` if the run does not tell.
-fn reassess(
+fn reassess<'a>(
     finding: &Finding,
     table: &Table,
     observed: &HashMap<&str, &Observation>,
-    catalog: &Catalog,
+    cases: impl Iterator<Item = &'a CaseInfo>,
 ) -> Option<Option<Defect>> {
     let mut now = Defect::default();
     let (mut any_ran, mut all_ran, mut open) = (false, true, false);
-    for case in catalog.cases.iter().filter(|case| case.finding == Some(finding.id)) {
+    for case in cases {
         let passes = if let Some(observation) = observed.get(case.name.as_str()) {
             any_ran = true;
             now.cover(case, observation.failures.iter().map(|failure| failure.kind));

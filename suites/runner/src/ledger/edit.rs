@@ -43,6 +43,8 @@ impl<'a> Editor<'a> {
             }
         }
         set_list(fields, "defines", &table.defines.iter().map(String::as_str).collect::<Vec<_>>());
+        let includes = table.includes.iter().filter_map(|folder| folder.to_str());
+        set_list(fields, "includes", &includes.collect::<Vec<_>>());
         set_list(fields, "lacks", &table.lacks);
     }
 

@@ -81,3 +81,10 @@ fn follow_links(mut path: PathBuf) -> Result<PathBuf> {
     }
     bail!("its symbolic links form a loop")
 }
+
+/// How the ledger at `ledger` names `path`, so that the two can move together.
+pub fn relative_to(ledger: &Path, path: &Path) -> PathBuf {
+    let real = |path: &Path| Path::new(".").join(path).canonicalize().ok();
+    let from_ledger = || pathdiff::diff_paths(real(path)?, real(ledger.parent()?)?);
+    from_ledger().map_or_else(|| path.to_owned(), |relative| Path::new(".").join(relative))
+}

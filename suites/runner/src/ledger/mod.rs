@@ -49,6 +49,10 @@ impl Ledger {
         &self.path
     }
 
+    pub fn has_table(&self, id: &str) -> bool {
+        self.table(id).is_some()
+    }
+
     fn table(&self, id: &str) -> Option<&Table> {
         self.tables.iter().find(|table| table.id == id)
     }

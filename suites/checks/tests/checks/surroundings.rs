@@ -1,0 +1,165 @@
+//! The verdict does not depend on where, how or alongside what the suite is run.
+
+use std::fs::{self, File};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use rstest::rstest;
+
+use crate::sandbox::*;
+
+const F11: &str = "--library lib --finding F-11";
+
+#[rstest]
+#[case::source("lib/connection.cpp", "!DEFECT(F11)", " DEFECT(F11)")]
+#[case::header("lib/PubSubClient.h", "DISCONNECT = 0xe0", "DISCONNECT = 0xc0")]
+fn an_edit_that_keeps_size_and_time_stamp_is_seen(
+    #[case] file: &str,
+    #[case] from: &str,
+    #[case] to: &str,
+) {
+    let sandbox = Sandbox::with_library();
+    sandbox.run(F11).ends(GREEN);
+    let stamp = fs::metadata(sandbox.path(file)).unwrap().modified().unwrap();
+    sandbox.edit(file, from, to);
+    File::options().write(true).open(sandbox.path(file)).unwrap().set_modified(stamp).unwrap();
+    sandbox.run(F11).ends(RED);
+}
+
+#[test]
+fn other_compiler_flags_make_another_build() {
+    let sandbox = Sandbox::with_library();
+    sandbox.run(F11).ends(GREEN);
+    Run::of(sandbox.command(F11).env("CXXFLAGS", "-DDEFECT_F11")).ends(RED);
+}
+
+#[test]
+fn a_read_only_library_at_an_odd_path_is_tested_and_left_alone() {
+    let (sandbox, folder) = (Sandbox::new(), "mes bibliothèques/$lib 'é'");
+    sandbox.copy_reference(folder);
+    let listing = || Run::of(sandbox.program("ls").args(["-lR", folder])).text;
+    Run::of(sandbox.program("chmod").args(["-R", "a-w", folder])).ends(0);
+    let before = listing();
+    let mut command = sandbox.command("--finding F-11");
+    Run::of(
+        command.args(["--library", folder]).env("PUBSUB_CONFORM_CACHE", sandbox.path("mon caché")),
+    )
+    .ends(GREEN);
+    assert_eq!(listing(), before);
+    Run::of(sandbox.program("chmod").args(["-R", "u+w", folder])).ends(0);
+}
+
+#[test]
+fn a_users_sanitizer_options_change_nothing() {
+    let options = "halt_on_error=0:exitcode=0:log_path=elsewhere:poison_heap=0:replace_intrin=0";
+    let sandbox = Sandbox::new();
+    sandbox.write("findings.toml", "");
+    let run = Run::of(
+        sandbox
+            .command("--define DEFECT_F08 buffer::subscribe_at_the_edge")
+            .envs([("ASAN_OPTIONS", options), ("UBSAN_OPTIONS", options)]),
+    );
+    run.ends(RED).says("heap-buffer-overflow");
+}
+
+#[test]
+fn a_ledger_as_people_type_it_is_read_rightly() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "findings.toml",
+        "\u{feff}[Subjects.Sample.Findings]\r\n\r\n  f-11 = \" Open \" \r\n",
+    );
+    sandbox.run("--finding F-11").ends(GREEN).says("1 expected failures");
+}
+
+#[test]
+fn concurrent_runs_share_a_cold_cache() {
+    let sandbox = Sandbox::new();
+    let start = |_| {
+        let mut command = sandbox.command("--finding F-11");
+        command
+            .env("PUBSUB_CONFORM_CACHE", sandbox.path("cache"))
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap()
+    };
+    for child in [0, 1, 2, 3].map(start) {
+        Run::from(child.wait_with_output().unwrap()).ends(GREEN).says("1 expected failures");
+    }
+}
+
+#[test]
+fn results_are_the_same_in_any_order_on_any_number_of_threads() {
+    let sandbox = Sandbox::new();
+    let explained = |order: &str| {
+        let run = sandbox.run(&format!("--show-output {order}")).ends(GREEN);
+        run.text[run.text.find("\n---- ").unwrap()..].to_owned()
+    };
+    let usual = explained("");
+    for order in ["--test-threads 1 --shuffle=1", "--test-threads 7 --shuffle"] {
+        assert!(explained(order) == usual, "{order} gives other timelines");
+    }
+    let order = |seed| {
+        sandbox
+            .run(&format!("--test-threads 1 --shuffle={seed} publish::"))
+            .text
+            .lines()
+            .filter(|line| line.ends_with("... ok"))
+            .collect::<String>()
+    };
+    assert_eq!((order(1) == order(1), order(1) == order(2)), (true, false));
+}
+
+fn eventually(what: &str, holds: impl Fn() -> bool) {
+    let waited =
+        (0..3000).any(|_| holds() || (std::thread::sleep(Duration::from_millis(10)), false).1);
+    assert!(waited, "still waiting until {what}");
+}
+
+/// A zombie that nobody reaps, as in a container, has ended all the same.
+fn is_running(pid: &str) -> bool {
+    let state = Run::of(Command::new("ps").args(["-o", "stat=", "-p", pid])).text;
+    !state.trim().is_empty() && !state.trim().starts_with('Z')
+}
+
+#[rstest]
+#[case::control_c("-INT", "-")]
+#[case::killed("-KILL", "")]
+fn an_interrupted_run_leaves_no_process_and_the_ledger_whole(
+    #[case] signal: &str,
+    #[case] group: &str,
+) {
+    let sandbox = Sandbox::with_library();
+    let stall = "FILE* f = fopen(\"pids\", \"w\"); fprintf(f, \"%d %d.\", getpid(), getppid()); fclose(f); for (;;) pause();";
+    sandbox.plant_in_publish(stall);
+    sandbox.write("findings.toml", "# mine\n");
+    let mut command = sandbox.command("--library lib --bless --exact publish::sets_retain");
+    let mut runner = command.process_group(0).stdout(Stdio::null()).spawn().unwrap();
+    eventually("the case runs", || {
+        fs::read_to_string(sandbox.path("pids")).is_ok_and(|pids| pids.ends_with('.'))
+    });
+    Run::of(Command::new("kill").args([signal, "--", &format!("{group}{}", runner.id())])).ends(0);
+    assert!(!runner.wait().unwrap().success());
+    for pid in sandbox.read("pids").trim_end_matches('.').split(' ') {
+        eventually("the worker and its child end", || !is_running(pid));
+    }
+    assert_eq!(sandbox.read("findings.toml"), "# mine\n");
+}
+
+#[test]
+fn a_run_killed_while_it_builds_leaves_a_cache_that_works() {
+    let sandbox = Sandbox::new();
+    let command = || {
+        let mut command = sandbox.command("--finding F-11");
+        command.env("PUBSUB_CONFORM_CACHE", sandbox.path("cache"));
+        command
+    };
+    for millis in [50, 200, 400, 600] {
+        let mut runner = command().process_group(0).stdout(Stdio::null()).spawn().unwrap();
+        std::thread::sleep(Duration::from_millis(millis));
+        Run::of(Command::new("kill").args(["-KILL", "--", &format!("-{}", runner.id())]));
+        runner.wait().unwrap();
+    }
+    Run::of(&mut command()).ends(GREEN).says("1 expected failures");
+}
