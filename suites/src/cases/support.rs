@@ -70,7 +70,9 @@ pub fn expect_rejected(t: &Bench, client: Client, bytes: impl AsRef<[u8]>) -> Ou
 /// The broker closes the connection and, as set-up, the client notices.
 pub fn lose_connection(t: &Bench, client: Client) -> Outcome {
     t.given(|| {
-        t.step(Fault::Close(0));
+        if t.network.is_up() {
+            t.step(Fault::Close(0));
+        }
         client.poll();
         client.must_fail(Call::Connected)
     })?;
