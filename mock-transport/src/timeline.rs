@@ -5,7 +5,7 @@ use std::fmt::{self, Display, Formatter};
 use serde::{Deserialize, Serialize};
 
 use crate::Millis;
-use crate::notation::{Excerpt, Quote};
+use crate::notation::{Excerpt, Hex, Quote, Text};
 use crate::wire::{self, Reassembler};
 
 /// Something that happened.
@@ -88,6 +88,15 @@ impl Timeline {
     /// The entries as they are shown. Writes that follow each other at once are joined, since how
     /// many make one packet is the client's business.
     pub fn lines(&self) -> Vec<Line> {
+        self.lines_with(|bytes| Excerpt(bytes).to_string(), |bytes| Quote(bytes).to_string())
+    }
+
+    /// As [`Self::lines`], with every byte however many there are.
+    pub fn uncut_lines(&self) -> Vec<Line> {
+        self.lines_with(|bytes| Hex(bytes).to_string(), |bytes| Text(bytes).to_string())
+    }
+
+    fn lines_with(&self, hex: fn(&[u8]) -> String, quote: fn(&[u8]) -> String) -> Vec<Line> {
         let (mut outbound, mut inbound) = (Reassembler::default(), Reassembler::default());
         let joined = |a: &Entry, b: &Entry| {
             a.at == b.at && matches!((&a.event, &b.event), (Event::Sent(_), Event::Sent(_)))
@@ -98,7 +107,7 @@ impl Timeline {
                 let bytes: Vec<u8> =
                     run.iter().flat_map(|entry| entry.event.bytes()).copied().collect();
                 stream.push(&bytes, |packet| packets.push(wire::describe(packet)));
-                format!("{verb} {}", Excerpt(&bytes))
+                format!("{verb} {}", hex(&bytes))
             };
             let (party, text) = match &run[0].event {
                 Event::Step(step) => (Party::Test, step.clone()),
@@ -110,7 +119,7 @@ impl Timeline {
                 Event::Sent(_) => (Party::ToBroker, bytes("tx", &mut outbound)),
                 Event::Received(_) => (Party::ToClient, bytes("rx", &mut inbound)),
                 Event::Delivered { topic, payload } => {
-                    (Party::Client, format!("delivers {} {}", Quote(topic), Quote(payload)))
+                    (Party::Client, format!("delivers {} {}", quote(topic), quote(payload)))
                 }
                 Event::ClientClosed { unread: 0 } => (Party::ToBroker, "closes".into()),
                 Event::ClientClosed { unread } => {

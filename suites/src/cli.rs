@@ -82,6 +82,14 @@ pub struct Options {
     #[arg(long, conflicts_with_all = ["no_sanitize", "list"], help_heading = RESULTS)]
     pub bless: bool,
 
+    /// Write report.html, report.json and junit.xml to this folder
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["interop", "list", "print_findings"], help_heading = RESULTS)]
+    pub report: Option<PathBuf>,
+
+    /// Run the cases on this second library too, and show what differs; --nocapture shows it in full
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["bless", "interop", "list", "print_findings", "report", "shuffle"], help_heading = RESULTS)]
+    pub diff: Option<PathBuf>,
+
     /// Print every finding with its effect and its fix, as Markdown
     #[arg(long, help_heading = RESULTS)]
     pub print_findings: bool,

@@ -2,7 +2,7 @@
 
 use conform_bench::points::Trace;
 use conform_runner::Failure;
-use conform_runner::isolation::{printable, symbolize};
+use conform_runner::isolation::{look_up_frames, printable, symbolize};
 use conform_runner::ledger::{Table, Verdict};
 use libtest_mimic::Arguments;
 use mock_transport::Timeline;
@@ -25,8 +25,17 @@ impl Explainer {
         Self { table, rerun: subject.command_with(&["--nocapture", "--exact"]) }
     }
 
-    /// What `--nocapture` and `--show-output` add about a case that is not red.
-    pub fn on_request(&self, case: &Judged, asked: &Arguments) -> Option<String> {
+    /// What `--nocapture` and `--show-output` add about the cases that are not red.
+    pub fn on_request(&self, cases: &[Judged], asked: &Arguments) -> impl Iterator<Item = String> {
+        if asked.nocapture || asked.show_output {
+            let shown = (cases.iter())
+                .filter_map(|case| self.table.decisive(&case.listed.info, &case.trace.observation));
+            look_up_frames(shown.map(|failure| failure.output.as_str()));
+        }
+        cases.iter().filter_map(|case| self.addition(case, asked))
+    }
+
+    fn addition(&self, case: &Judged, asked: &Arguments) -> Option<String> {
         let name = &case.listed.info.name;
         match case.verdict {
             Verdict::ExpectedFailure if asked.nocapture || asked.show_output => {

@@ -4,11 +4,13 @@
 
 mod cases;
 mod cli;
+mod diff;
 mod explain;
 mod findings;
 mod interop;
 mod lab;
 mod registry;
+mod report;
 mod rumqttc;
 mod subject;
 mod suite;
@@ -70,9 +72,13 @@ fn run(options: &Options, origin: &Origin) -> Result<Colour> {
         print!("{}", findings::manual());
         return Ok(Colour::Green);
     }
+    options.report.as_deref().map(conform_runner::report::clear).transpose()?;
     let subject = Subject::resolve(options, origin)?;
     if options.interop {
         return interop::run(options, &subject);
+    }
+    if let Some(other) = &options.diff {
+        return diff::run(options, &subject, other);
     }
     suite::run(options, &subject)
 }

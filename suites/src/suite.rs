@@ -13,7 +13,7 @@ use crate::explain::{Explainer, field};
 use crate::lab::{Fit, Lab, in_parallel};
 use crate::registry::{CASES, CATALOG, Listed};
 use crate::subject::Subject;
-use crate::{Colour, summary};
+use crate::{Colour, report, summary};
 
 /// Every library of the family gets these from builds of their own.
 const ALWAYS_SWITCHED: [Capability; 2] = [Capability::TransferLimit, Capability::WideTransferLimit];
@@ -41,6 +41,12 @@ pub fn select(options: &Options, subject: &Subject) -> Vec<&'static Listed> {
     CASES.iter().filter(wanted).collect()
 }
 
+pub fn ensure_runnable(options: &Options, cases: &[&Listed]) -> Result<()> {
+    ensure!(!cases.is_empty(), "no case is selected; --list shows those of this subject");
+    ensure!(options.libtest.test_threads != Some(0), "--test-threads must be at least 1");
+    Ok(())
+}
+
 /// For listing and filtering, which never run it.
 fn named_trial(listed: &Listed) -> Trial {
     Trial::test(&listed.info.name, || unreachable!("only the name is used"))
@@ -52,8 +58,7 @@ pub fn run(options: &Options, subject: &Subject) -> Result<Colour> {
         let _ = libtest_mimic::run(&options.libtest, cases.into_iter().map(named_trial).collect());
         return Ok(Colour::Green);
     }
-    ensure!(!cases.is_empty(), "no case is selected; --list shows those of this subject");
-    ensure!(options.libtest.test_threads != Some(0), "--test-threads must be at least 1");
+    ensure_runnable(options, &cases)?;
 
     let lab = Arc::new(Lab::new(subject.recipe.clone())?);
     options.say(summary::heading(subject, &lab));
@@ -86,10 +91,11 @@ pub fn run(options: &Options, subject: &Subject) -> Result<Colour> {
     );
 
     let explainer = Explainer::new(subject, table);
-    judged
-        .iter()
-        .filter_map(|case| explainer.on_request(case, &options.libtest))
-        .for_each(|text| options.say(text));
+    explainer.on_request(&judged, &options.libtest).for_each(|text| options.say(text));
+    if let Some(folder) = &options.report {
+        report::write(folder, subject, &lab, &explainer.table, &judged)?;
+        options.say(field("report", &folder.join("report.html").display().to_string()));
+    }
     options.say(summary::closing(subject, &explainer.table, &judged));
     Ok(Colour::red_if(judged.iter().any(|case| matches!(case.verdict, Verdict::Red(_)))))
 }

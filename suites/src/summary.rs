@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use conform_runner::ledger::{Cause, Table, Verdict};
+use pubsub_sys::Layout;
 
 use crate::explain::field;
 use crate::findings::FINDINGS;
@@ -25,14 +26,7 @@ pub fn heading(subject: &Subject, lab: &Lab) -> String {
     text += &field(
         "library",
         &match &subject.layout {
-            Some(layout) => {
-                let parts = [
-                    layout.name.clone(),
-                    layout.version.clone(),
-                    Some(format!("in {}", layout.root.display())),
-                ];
-                parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
-            }
+            Some(layout) => library(layout),
             None => {
                 "the bundled reference client, a stand-in. Test your own with --library DIR".into()
             }
@@ -41,6 +35,13 @@ pub fn heading(subject: &Subject, lab: &Lab) -> String {
     text += &field("defines", &recipe.defines.join(" "));
     text += &field("compiler", &lab.compiler().unwrap_or_default());
     text + field("sanitizers", if recipe.sanitize { "ASan and UBSan" } else { "none" }).trim_end()
+}
+
+/// Its name, version and folder.
+pub fn library(layout: &Layout) -> String {
+    let folder = Some(format!("in {}", layout.root.display()));
+    let parts = [layout.name.clone(), layout.version.clone(), folder];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 /// The open findings, a line each, and the verdict.

@@ -17,6 +17,8 @@ use crate::{Bench, Mismatch, Outcome, Subject};
 
 /// A timeline stops when the journal has this little room, which is kept for the verdicts.
 const JOURNAL_RESERVE: usize = 12 << 20;
+/// No point starts with less room than this, so that a long sweep loses no timeline.
+const ROOM_FOR_A_POINT: usize = 24 << 20;
 
 /// Which item each call of `each` takes. Calls beyond its end take their first.
 pub type Path = Vec<usize>;
@@ -37,6 +39,8 @@ pub enum Record {
     Panicked(String),
     /// Ends a point. One that lacks it did not come to its end.
     Judged(Vec<Failure>),
+    /// The journal is filling up, so this point is left to the next process.
+    Deferred(Path),
 }
 
 /// The run under way, as a [`Bench`] sees it.
@@ -131,6 +135,9 @@ pub fn run(
     panic::set_hook(Box::new(move |panic| journal.append(&Record::Panicked(panic.to_string()))));
     let (mut next, mut kinds_seen) = (Some(start), Vec::new());
     while let Some(path) = next {
+        if journal.room() < ROOM_FOR_A_POINT {
+            return journal.append(&Record::Deferred(path));
+        }
         journal.restart_limits();
         let (mark, point) = (journal.mark(), Point::new(journal, path));
         let run_point = || {
@@ -170,6 +177,7 @@ impl Trace {
                 Record::Hung(reason) => unfinished.hung = Some(reason),
                 Record::Panicked(message) => unfinished.panicked = Some(message),
                 Record::Judged(failures) => self.add(std::mem::take(&mut unfinished), failures),
+                Record::Deferred(next) => return Some(next),
             }
         }
         let (kind, expected, actual) =

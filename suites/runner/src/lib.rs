@@ -1,9 +1,11 @@
 //! The ledger, verdicts, process isolation and reports of pubsub-conform. It knows no case.
 
+pub mod difference;
 pub mod isolation;
 pub mod ledger;
 mod model;
 mod names;
+pub mod report;
 pub mod statements;
 
 pub use model::*;

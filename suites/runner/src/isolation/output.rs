@@ -34,12 +34,14 @@ impl Output {
     }
 }
 
-/// Escapes whatever a terminal would obey rather than show, except tabs and line ends.
+/// Escapes whatever a terminal would obey rather than show, except tabs and line ends, and
+/// whatever XML cannot hold.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for c in text.replace("\r\n", "\n").chars() {
         let reorders_text = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        if reorders_text || (c.is_control() && c != '\n' && c != '\t') {
+        let is_no_character = matches!(c, '\u{fffe}' | '\u{ffff}');
+        if reorders_text || is_no_character || (c.is_control() && c != '\n' && c != '\t') {
             shown.extend(c.escape_default());
         } else {
             shown.push(c);

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
 use std::process::Command;
+use std::sync::Mutex;
 
 /// Their frames say nothing about the library, and their debug information is slow to read.
 const RUNTIMES: [&str; 9] = [
@@ -27,7 +28,9 @@ const NOISE: [&str; 6] = [
 /// A stack overflow has hundreds.
 const MAX_FRAMES: usize = 16;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+/// The source of each offset that has been looked up, by module. A build's path names its contents.
+static SOURCES: Mutex<BTreeMap<String, HashMap<u64, String>>> = Mutex::new(BTreeMap::new());
+
 struct Frame<'a> {
     module: &'a str,
     offset: u64,
@@ -36,21 +39,32 @@ struct Frame<'a> {
 /// Gives the library's frames as `function file:line`, and drops other frames and noise. A frame that `addr2line`
 /// cannot resolve stays as it was.
 pub fn symbolize(output: &str) -> String {
-    let lines = worth_showing(output);
-    let mut offsets = BTreeMap::<_, BTreeSet<_>>::new();
-    for frame in lines.iter().filter_map(|line| Frame::parse(line)) {
-        offsets.entry(frame.module).or_default().insert(frame.offset);
-    }
-    let sources: HashMap<_, _> =
-        offsets.iter().flat_map(|(module, offsets)| resolve(module, offsets)).collect();
+    look_up_frames([output]);
+    let sources = SOURCES.lock().expect("no panic under this lock");
+    let source = |frame: Frame| sources.get(frame.module)?.get(&frame.offset);
     let mut text = String::new();
-    for line in lines {
-        text += Frame::parse(line)
-            .and_then(|frame| sources.get(&frame))
-            .map_or(line, |source| source.trim_end());
+    for line in worth_showing(output) {
+        let source = Frame::parse(line).and_then(source).filter(|source| !source.is_empty());
+        text += source.map_or(line, |source| source.trim_end());
         text.push('\n');
     }
     text
+}
+
+/// Prepares for symbolising all of these, with one run of `addr2line` for each module.
+pub fn look_up_frames<'a>(outputs: impl IntoIterator<Item = &'a str>) {
+    let mut wanted = BTreeMap::<_, BTreeSet<_>>::new();
+    for frame in outputs.into_iter().flat_map(worth_showing).filter_map(Frame::parse) {
+        wanted.entry(frame.module).or_default().insert(frame.offset);
+    }
+    let mut sources = SOURCES.lock().expect("no panic under this lock");
+    for (module, mut offsets) in wanted {
+        let known = sources.entry(module.to_owned()).or_default();
+        offsets.retain(|offset| !known.contains_key(offset));
+        if !offsets.is_empty() {
+            known.extend(resolve(module, &offsets));
+        }
+    }
 }
 
 fn worth_showing(output: &str) -> Vec<&str> {
@@ -75,8 +89,9 @@ fn worth_showing(output: &str) -> Vec<&str> {
         in_dump &= line.starts_with([' ', '=']) || line.starts_with("Shadow byte legend");
         in_dump |= line.starts_with("Shadow bytes around") || line.starts_with("Register values:");
         let is_rule = line.len() > 60 && line.bytes().all(|byte| byte == b'=');
-        let is_noise =
-            NOISE.iter().any(|noise| line.trim_start().starts_with(noise)) || line.is_empty();
+        let is_noise = NOISE.iter().any(|noise| line.trim_start().starts_with(noise))
+            || line.is_empty()
+            || line.ends_with("(<unknown module>)");
         if in_dump || is_rule || line.ends_with("Sanitizer:DEADLYSIGNAL") || (in_report && is_noise)
         {
             continue;
@@ -108,9 +123,10 @@ impl<'a> Frame<'a> {
     }
 }
 
-/// The source of each offset that has one: a line for its function, and one for each that it was inlined into.
-fn resolve<'a>(module: &'a str, offsets: &BTreeSet<u64>) -> HashMap<Frame<'a>, String> {
-    let mut sources = HashMap::<_, String>::new();
+/// The source of each offset, or nothing: a line for its function, and one for each that it was inlined into.
+fn resolve(module: &str, offsets: &BTreeSet<u64>) -> HashMap<u64, String> {
+    let mut sources: HashMap<_, _> =
+        offsets.iter().map(|offset| (*offset, String::new())).collect();
     let mut addr2line = Command::new("addr2line");
     addr2line.args(["--addresses", "--functions", "--inlines", "--demangle", "--exe", module]);
     addr2line.args(offsets.iter().map(|offset| format!("{offset:#x}")));
@@ -128,11 +144,20 @@ fn resolve<'a>(module: &'a str, offsets: &BTreeSet<u64>) -> HashMap<Frame<'a>, S
             lines.next().filter(|place| !place.starts_with("??") && !place.starts_with(':'))
         {
             let place = place.split(" (discriminator").next().unwrap_or(place);
-            *sources.entry(Frame { module, offset }).or_default() +=
-                &format!("    {line} {place}\n");
+            *sources.entry(offset).or_default() +=
+                &format!("    {line} {}\n", without_cache(place));
         }
     }
     sources
+}
+
+/// `/home/me/.cache/pubsub-builds/glue-1f2e/heap.cpp:7` gives `glue/heap.cpp:7`.
+fn without_cache(place: &str) -> String {
+    let shortened = || {
+        let (entry, file) = place.split_once("/pubsub-builds/")?.1.split_once('/')?;
+        Some(format!("{}/{file}", entry.split_once('-')?.0))
+    };
+    shortened().unwrap_or_else(|| place.to_owned())
 }
 
 #[cfg(test)]

@@ -1,0 +1,92 @@
+//! The statement matrix in `report.html`.
+
+use horrorshow::{RenderOnce, owned_html};
+
+use super::Report;
+use super::matrix::{Row, Standing};
+use super::page::{heading, prose};
+
+const STANDINGS: [Standing; 5] = [
+    Standing::Met,
+    Standing::Violated,
+    Standing::LeftToTheCaller,
+    Standing::NotApplicable,
+    Standing::NotRun,
+];
+
+impl Report {
+    pub(super) fn matrix(&self) -> impl RenderOnce {
+        let with = |standing| self.statements.iter().filter(move |row| row.verdict == standing);
+        let groups = STANDINGS.map(|standing| (standing, with(standing).count()));
+        let groups = move || groups.into_iter().filter(|(_, count)| *count > 0);
+        owned_html! {
+            : heading("Statements that bind a client", self.statements.len());
+            nav(class = "matrix") {
+                @ for row in &self.statements {
+                    a(class = row.verdict.class(), href = format_args!("#{}", row.id), title = format_args!("{}: {}", row.verdict.words(), row.summary)) {
+                        : row.id.trim_start_matches("MQTT-");
+                        : row.indirect.then_some("*");
+                    }
+                }
+            }
+            p(class = "quiet") : "* Seen only indirectly. An expected failure counts as a violation.";
+            div(class = "list") {
+                @ for (standing, count) in groups() {
+                    details {
+                        summary {
+                            span(class = format_args!("tag {}", standing.class())) : count;
+                            span(class = "what") { b : standing.words(); : standing.meaning(); }
+                        }
+                        @ for row in with(standing) { : statement(row); }
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn statement(row: &Row) -> impl RenderOnce {
+    let passed = row.cases.iter().filter(|name| !row.failed_cases.contains(name));
+    owned_html! {
+        div(class = "statement", id = row.id) {
+            p {
+                b : row.id; : " ";
+                @ if row.indirect { span(class = "tag") : "indirect"; : " "; }
+                : row.summary;
+            }
+            @ if let Some(reason) = &row.reason { p(class = "caveat") : prose(reason); }
+            p(class = "names") {
+                @ for name in &row.failed_cases {
+                    a(href = format_args!("#{name}")) { code { : "✗ "; : name; } }
+                }
+                @ for name in passed { code { : "✓ "; : name; } }
+            }
+        }
+    }
+}
+
+impl Standing {
+    fn words(self) -> &'static str {
+        match self {
+            Self::Met => "Met",
+            Self::Violated => "Violated",
+            Self::LeftToTheCaller => "Left to the caller",
+            Self::NotApplicable => "Not applicable",
+            Self::NotRun => "Not run",
+        }
+    }
+
+    fn meaning(self) -> &'static str {
+        match self {
+            Self::Met => ": a case passed, and none failed",
+            Self::Violated => ": a case failed",
+            Self::LeftToTheCaller => ": the library sends a caller's invalid argument",
+            Self::NotApplicable => ": no case applies to this library",
+            Self::NotRun => ": this run says nothing about them",
+        }
+    }
+
+    fn class(self) -> String {
+        self.words().to_lowercase().replace(' ', "-")
+    }
+}
