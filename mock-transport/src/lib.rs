@@ -40,6 +40,7 @@ pub mod notation;
 pub mod packet;
 mod relay;
 mod stimulus;
+mod tap;
 mod timeline;
 pub mod wire;
 
@@ -50,5 +51,6 @@ pub use network::{Network, Usage};
 pub use packet::Packet;
 pub use relay::Relay;
 pub use stimulus::{Fault, Pace, Request, Stimulus};
+pub use tap::Traffic;
 pub use timeline::{Entry, Event, Line, Party, Timeline};
 pub use wire::Violation;

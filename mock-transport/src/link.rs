@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::clock::{FRUITLESS_POLL, GLANCE};
 use crate::connection::Connection;
 use crate::network::World;
-use crate::{Event, Fault, Millis, Pace};
+use crate::{Event, Fault, Millis, Pace, Traffic};
 
 const MOST_WRITES_IN_A_CALL: usize = 500_000;
 const MOST_BYTES_IN_A_CALL: usize = 8 << 20;
@@ -43,6 +43,7 @@ impl Link {
         world.relay.iter().for_each(|relay| relay.open());
         world.usage.connections += 1;
         world.usage.last_write = world.clock.now;
+        world.show(Traffic::Opened);
         world.record(|| Event::Opened(address));
         world.advance(0);
         true
@@ -52,6 +53,7 @@ impl Link {
     pub fn stop(&self) {
         let world = &mut *self.0.borrow_mut();
         if let Some(connection) = world.connection.take() {
+            world.show(Traffic::Closed);
             world.record(|| Event::ClientClosed { unread: connection.unread.len() });
             world.relay.iter().for_each(|relay| relay.close());
         }
@@ -69,7 +71,11 @@ impl Link {
         let world = &mut *self.0.borrow_mut();
         world.usage.largest_write = world.usage.largest_write.max(offered.len());
         let up = world.connection.as_mut().filter(|connection| !connection.down);
-        let taken = up.map_or(0, |connection| connection.take_write(offered.len()));
+        let taken = up.map(|connection| connection.take_write(offered.len()));
+        if let Some((taken, left)) = taken.map(|taken| offered.split_at(taken)) {
+            world.show(Traffic::Wrote { taken, left });
+        }
+        let taken = taken.unwrap_or(0);
         // One line says it for a client that retries thousands of times.
         if taken < offered.len() && (taken > 0 || world.clock.waited == 0) {
             world.record(|| {
@@ -192,6 +198,7 @@ impl World {
         }
         if let Err(violation) = verdict {
             self.record(|| Event::Violation(violation.to_string()));
+            self.show(Traffic::Broke(&violation));
             self.violations.push(violation);
         }
         self.advance(0);

@@ -6,7 +6,8 @@ use std::rc::Rc;
 use crate::broker::Broker;
 use crate::clock::Clock;
 use crate::connection::Connection;
-use crate::{Entry, Event, Fault, Link, Millis, Relay, Stimulus, Timeline, Violation};
+use crate::tap::Tap;
+use crate::{Entry, Event, Fault, Link, Millis, Relay, Stimulus, Timeline, Traffic, Violation};
 
 /// A clock, a link and a broker. Clones share them.
 #[derive(Clone)]
@@ -51,6 +52,7 @@ pub(crate) struct World {
     pub call: CurrentCall,
     pub patience: Millis,
     pub on_hang: Box<dyn Fn(&str)>,
+    tap: Option<Tap>,
     recorder: Recorder,
     recording: bool,
 }
@@ -86,6 +88,7 @@ impl Network {
             call: CurrentCall::default(),
             patience: 120_000,
             on_hang: Box::new(|_| {}),
+            tap: None,
             recorder: Recorder::Keep(Vec::new()),
             recording: true,
         })))
@@ -231,6 +234,11 @@ impl Network {
         self.0.borrow_mut().recorder = Recorder::Forward(Box::new(sink));
     }
 
+    /// Shows `watcher` the link's traffic and its time. It must not use the network itself.
+    pub fn tap(&self, watcher: impl FnMut(Millis, Traffic) + 'static) {
+        self.0.borrow_mut().tap = Some(Box::new(watcher));
+    }
+
     /// All that has been recorded and not forwarded.
     pub fn timeline(&self) -> Timeline {
         match &self.0.borrow().recorder {
@@ -248,6 +256,12 @@ impl World {
                 Recorder::Keep(entries) => entries.push(entry),
                 Recorder::Forward(sink) => sink(entry),
             }
+        }
+    }
+
+    pub fn show(&mut self, traffic: Traffic) {
+        if let Some(tap) = &mut self.tap {
+            tap(self.clock.now, traffic);
         }
     }
 
@@ -269,6 +283,7 @@ impl World {
                 connection.unread.extend(&piece);
                 connection.received.extend(&piece);
                 connection.monitor.broker_sent(&piece);
+                self.show(Traffic::Arrived(&piece));
                 self.record(|| Event::Received(piece));
             } else {
                 connection.go_down();

@@ -1,6 +1,7 @@
 //! The command line.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::{Parser, ValueEnum};
 use conform_runner::{Names, statements};
@@ -11,6 +12,22 @@ use crate::findings::FINDINGS;
 const SUBJECT: &str = "What to test";
 const SELECTION: &str = "Which cases";
 const RESULTS: &str = "Results";
+const SCENARIOS: &str = "Scenarios, instead of the cases";
+/// The arguments that mean something only when cases run.
+const OF_CASES: [&str; 12] = [
+    "suite",
+    "finding",
+    "statement",
+    "shuffle",
+    "interop",
+    "bless",
+    "list",
+    "filter",
+    "skip",
+    "report",
+    "diff",
+    "print_findings",
+];
 
 const ABOUT: &str =
     "Tests PubSubClient, or a fork, against MQTT 3.1.1 and the family's known defects.
@@ -94,6 +111,22 @@ pub struct Options {
     #[arg(long, help_heading = RESULTS)]
     pub print_findings: bool,
 
+    /// Run a scenario file, and show its timeline
+    #[arg(long, value_name = "FILE", conflicts_with_all = OF_CASES, help_heading = SCENARIOS)]
+    pub replay: Option<PathBuf>,
+
+    /// Search this long for failures that no open finding explains
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with_all = OF_CASES, conflicts_with = "replay", help_heading = SCENARIOS)]
+    pub explore: Option<Duration>,
+
+    /// Which sequence of scenarios to explore
+    #[arg(long, value_name = "N", default_value_t = 1, requires = "explore", help_heading = SCENARIOS)]
+    pub seed: u64,
+
+    /// Save the shrunk failures here, beside any files that it holds
+    #[arg(long, value_name = "DIR", requires = "explore", help_heading = SCENARIOS)]
+    pub out: Option<PathBuf>,
+
     #[command(flatten, next_help_heading = "As in any cargo test")]
     pub libtest: Arguments,
 }
@@ -133,6 +166,11 @@ impl Options {
         let cores = || std::thread::available_parallelism().map_or(1, usize::from);
         self.libtest.test_threads.unwrap_or_else(cores).max(1)
     }
+}
+
+fn seconds(typed: &str) -> Result<Duration, &'static str> {
+    let time = typed.trim().parse().ok().and_then(|time| Duration::try_from_secs_f64(time).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a number of seconds above 0")
 }
 
 fn finding_id(typed: &str) -> Result<&'static str, String> {

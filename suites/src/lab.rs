@@ -21,14 +21,14 @@ const AS_NAMED: Variant = &[];
 const SELF_CHECK: &str = "F-12";
 
 /// Values that are worked out once, by whichever thread asks first.
-struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+pub struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    fn new() -> Self {
+    pub fn new() -> Self {
         Self(Mutex::default())
     }
 
-    fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
+    pub fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
         let cell = self.0.lock().expect("no panic under this lock").entry(key).or_default().clone();
         cell.get_or_init(work_out).clone()
     }

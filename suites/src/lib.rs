@@ -6,10 +6,12 @@ mod cases;
 mod cli;
 mod diff;
 mod explain;
+mod explore;
 mod findings;
 mod interop;
 mod lab;
 mod registry;
+mod replay;
 mod report;
 mod rumqttc;
 mod subject;
@@ -79,6 +81,12 @@ fn run(options: &Options, origin: &Origin) -> Result<Colour> {
     }
     if let Some(other) = &options.diff {
         return diff::run(options, &subject, other);
+    }
+    if let Some(file) = &options.replay {
+        return replay::run(options, &subject, file);
+    }
+    if let Some(time) = options.explore {
+        return explore::run(options, &subject, time);
     }
     suite::run(options, &subject)
 }

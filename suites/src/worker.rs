@@ -32,7 +32,12 @@ pub enum Trial {
 #[derive(Debug, Serialize, Deserialize)]
 pub enum Task {
     /// Answered with [`points::Record`]s.
-    Points { trial: Trial, start: Path, keep: Keep },
+    Points {
+        trial: Trial,
+        start: Path,
+        keep: Keep,
+    },
+    Scenarios(conform_scenario::job::Work),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -71,5 +76,6 @@ fn perform(job: Job, subject: Subject, journal: Journal) {
             };
             points::run(&subject, &body, start, keep, journal);
         }
+        Task::Scenarios(work) => work.perform(&subject, journal),
     }
 }

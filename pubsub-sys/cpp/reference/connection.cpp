@@ -36,6 +36,8 @@ bool PubSubClient::connect(const char* id, const char* user, const char* passwor
   awaitingPong_ = streaming_ = false;
   owed_ = 0;
   if (!transmit(seal(CONNECT, 0)) && !DEFECT(F05)) return close(MQTT_CONNECT_FAILED);
+  // A clean session starts with nothing, whatever the CONNACK claims.
+  if (cleanSession) flows_.clear();
   return awaitConnack() && resumeFlows();
 }
 

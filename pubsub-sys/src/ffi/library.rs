@@ -5,6 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
+use serde::{Deserialize, Serialize};
 
 use super::abi::{Api, Function, Glue};
 use super::entry::{self, Entry};
@@ -12,7 +13,7 @@ use super::hooks::HOOKS;
 use crate::call::Call;
 
 /// The values of the header's macros, or upstream 2.8's where it has none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Defaults {
     /// `MQTT_MAX_PACKET_SIZE`
     pub buffer: usize,

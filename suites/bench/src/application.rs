@@ -1,7 +1,8 @@
 //! The program around the client: what it is handed, and what its callback does.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::fmt;
+use std::rc::Rc;
 
 use mock_transport::notation::Quote;
 use mock_transport::{Event, Network};
@@ -24,6 +25,13 @@ impl fmt::Debug for Delivery {
     }
 }
 
+/// Is told what passes between the application and its client, the callback's calls included.
+pub trait Observer {
+    fn calling(&self, call: &Call);
+    fn returned(&self, call: &Call, value: i64);
+    fn delivered(&self, topic: &[u8], payload: &[u8]);
+}
+
 #[derive(Default)]
 pub struct Application {
     pub network: Network,
@@ -40,6 +48,7 @@ pub struct Application {
     /// The first call that could not be made.
     pub(crate) impossible: RefCell<Option<Mismatch>>,
     pub(crate) transports: Transports,
+    pub(crate) observer: OnceCell<Rc<dyn Observer>>,
     reacting: Cell<bool>,
 }
 
@@ -47,7 +56,19 @@ impl Application {
     /// Takes a message from the client.
     pub fn deliver(&self, topic: Vec<u8>, payload: Vec<u8>) {
         self.network.record(|| Event::Delivered { topic: topic.clone(), payload: payload.clone() });
+        self.observer.get().inspect(|observer| observer.delivered(&topic, &payload));
         self.delivered.borrow_mut().push(Delivery { topic, payload });
+    }
+
+    /// Makes a call in the observer's sight.
+    pub(crate) fn observed(
+        &self,
+        call: &Call,
+        make: impl FnOnce(&Call) -> Result<i64, String>,
+    ) -> Result<i64, String> {
+        let Some(observer) = self.observer.get() else { return make(call) };
+        observer.calling(call);
+        make(call).inspect(|value| observer.returned(call, *value))
     }
 
     /// Records how a call ended. One that could not be made gives 0, and fails the case's set-up.
@@ -95,7 +116,8 @@ impl Application {
             Reaction::Terminate => self.overwritten.set(message.terminate()),
             Reaction::Reread => drop((message.topic(), message.payload())),
             Reaction::Call(call) => {
-                let result = self.returned(call, client.call(call).map_err(|why| why.to_string()));
+                let make = |call: &Call| client.call(call).map_err(|why| why.to_string());
+                let result = self.returned(call, self.observed(call, make));
                 self.reaction_results.borrow_mut().push(result);
             }
         }

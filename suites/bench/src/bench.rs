@@ -10,7 +10,9 @@ use pubsub_sys::{Address, Call, Constructor, Defaults, Server};
 
 use crate::notation::Written;
 use crate::points::Point;
-use crate::{Adapter, Application, Client, LOOP_PERIOD, Mismatch, Outcome, Step, Subject};
+use crate::{
+    Adapter, Application, Client, LOOP_PERIOD, Mismatch, Observer, Outcome, Step, Subject,
+};
 
 /// The broker that a case's client is given.
 pub const HOST: &str = "broker.test";
@@ -18,6 +20,12 @@ pub const PORT: u16 = 1883;
 
 /// A call has hung once it has waited this many socket time-outs, or a minute if that is longer.
 const PATIENCE_IN_TIMEOUTS: Millis = 4;
+
+/// Gives a client a broker, a transport and a callback.
+pub fn usual_constructor() -> Constructor {
+    let server = Server { address: Address::Host(HOST.into()), port: PORT };
+    Constructor::Server { server, callback: true, stream: false }
+}
 
 pub struct Bench {
     pub network: Network,
@@ -58,10 +66,7 @@ impl Bench {
 
     /// A new client that has a broker, a transport and a callback.
     pub fn client(&self) -> Outcome<Client<'_>> {
-        let server = Server { address: Address::Host(HOST.into()), port: PORT };
-        self.given(|| {
-            Ok(self.construct(Constructor::Server { server, callback: true, stream: false }))
-        })
+        self.given(|| Ok(self.construct(usual_constructor())))
     }
 
     /// The same, connected.
@@ -122,7 +127,16 @@ impl Bench {
         self.network.record(|| Event::Step(Written(call).to_string()));
         self.note_settings(call);
         self.network.begin_call();
-        self.application.returned(call, self.adapter.call(call))
+        self.application.returned(call, self.make(call))
+    }
+
+    fn make(&self, call: &Call) -> Result<i64, String> {
+        self.application.observed(call, |call| self.adapter.call(call))
+    }
+
+    /// Gives the bench its one observer.
+    pub fn observe(&self, observer: Rc<dyn Observer>) {
+        assert!(self.application.observer.set(observer).is_ok(), "it has one already");
     }
 
     fn note_settings(&self, call: &Call) {
@@ -145,7 +159,7 @@ impl Bench {
             // Some clients act on a packet in the loop() after the one that read it.
             let before = (network.unread(), network.bytes_read());
             network.begin_call();
-            let result = self.adapter.call(&Call::Loop);
+            let result = self.make(&Call::Loop);
             if !result.as_ref().is_ok_and(|alive| *alive != 0) {
                 return self.application.returned(&Call::Loop, result) != 0;
             }

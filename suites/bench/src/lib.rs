@@ -15,8 +15,8 @@ mod sketch;
 mod step;
 
 pub use adapter::{Adapter, Subject};
-pub use application::{Application, Delivery};
-pub use bench::{Bench, HOST, PORT};
+pub use application::{Application, Delivery, Observer};
+pub use bench::{Bench, HOST, PORT, usual_constructor};
 pub use capability::{Capability, LARGE_BUFFER};
 pub use client::{CLIENT_ID, Client, LOOP_PERIOD};
 pub use expect::{Mismatch, Outcome, expect, expect_eq, expect_within};

@@ -16,7 +16,7 @@ mod workers;
 pub use fault::Fault;
 pub use journal::{Journal, Mark};
 pub use output::printable;
-pub use symbolize::{look_up_frames, symbolize};
+pub use symbolize::{first_frames, look_up_frames, symbolize};
 pub use worker::{is_worker, serve};
 pub use workers::{Ended, Workers};
 

@@ -67,6 +67,14 @@ pub fn look_up_frames<'a>(outputs: impl IntoIterator<Item = &'a str>) {
     }
 }
 
+/// The top of a report's first stack, without the addresses that differ between processes.
+/// [`symbolize`] reads them.
+pub fn first_frames(output: &str, count: usize) -> String {
+    let lines = worth_showing(output).into_iter().skip_while(|line| Frame::parse(line).is_none());
+    let frames = lines.map_while(Frame::parse).take(count);
+    frames.map(|Frame { module, offset }| format!("#0 0x0 ({module}+{offset:#x})\n")).collect()
+}
+
 fn worth_showing(output: &str) -> Vec<&str> {
     let own_executable = std::env::current_exe().unwrap_or_default();
     let mut lines = Vec::new();

@@ -53,6 +53,12 @@ impl Table {
         self.findings.get(finding).is_some_and(|entry| entry.defect.is_some())
     }
 
+    /// Whether the finding is open, and known to end in this way.
+    pub fn allows(&self, finding: &str, kind: FailureKind) -> bool {
+        let defect = self.findings.get(finding).and_then(|entry| entry.defect.as_ref());
+        defect.is_some_and(|defect| defect.allows(kind))
+    }
+
     pub fn expects_failure(&self, case: &CaseInfo) -> bool {
         self.excuse(case).is_some()
     }

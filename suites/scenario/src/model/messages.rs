@@ -1,0 +1,155 @@
+//! The messages that have arrived, and the deliveries and answers that they call for.
+
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
+
+use mock_transport::notation::Quote;
+use mock_transport::wire::{self, Publish};
+
+use super::{Judged, Sketch, Trouble, wrong};
+use crate::Circumstance;
+
+/// How far past an optional message a delivery is matched with a twin that is due.
+const LOOKAHEAD: usize = 64;
+const PUBACK: u8 = 0x40;
+const PUBREC: u8 = 0x50;
+const PUBCOMP: u8 = 0x70;
+
+#[derive(Clone)]
+struct Message {
+    topic: Vec<u8>,
+    payload: Vec<u8>,
+    /// It must be delivered. Any other may be.
+    is_due: bool,
+    /// With a stream set, the callback may get only its start.
+    may_be_cut: bool,
+    /// The id of a QoS 2 message whose PUBREL has not come, until when it may be held back.
+    unreleased: Option<u16>,
+}
+
+#[derive(Default)]
+pub struct Messages {
+    undelivered: VecDeque<Message>,
+    /// The QoS 2 ids whose PUBREL has not come on this connection. A PUBLISH under one is a repeat.
+    receiving: BTreeSet<u16>,
+    /// Those of earlier connections. Whether their session lives on is the client's to know.
+    doubtful: BTreeSet<u16>,
+    /// How many answers are owed, by first byte and id.
+    owed: BTreeMap<(u8, u16), usize>,
+    speaks_qos2: bool,
+    /// Settings changed while bytes were on their way.
+    is_unsettled: bool,
+}
+
+impl Messages {
+    pub(super) fn arrived(
+        &mut self,
+        publish: &Publish,
+        fits: bool,
+        sketch: &Sketch,
+        trouble: &mut Trouble,
+    ) {
+        let unreleased = publish.id.filter(|_| publish.qos == 2);
+        if let Some(id) = publish.id {
+            self.owe(if unreleased.is_some() { PUBREC } else { PUBACK }, id);
+        }
+        if !sketch.has_callback {
+            trouble.circumstances.insert(Circumstance::NoCallback);
+        }
+        trouble.excuses_closing |= is_discouraged(publish.topic);
+        let mut is_due = fits && sketch.has_callback;
+        if let Some(id) = unreleased {
+            // A client that cannot subscribe at QoS 2 may close.
+            trouble.meet(Circumstance::Qos2);
+            if !self.receiving.insert(id) {
+                return;
+            }
+            is_due &= !self.doubtful.contains(&id);
+        }
+        let (topic, payload) = (publish.topic.to_vec(), publish.payload.to_vec());
+        let may_be_cut = !fits;
+        self.undelivered.push_back(Message { topic, payload, is_due, may_be_cut, unreleased });
+    }
+
+    /// A PUBREL has arrived. Says whether the client was waiting for it.
+    pub fn released(&mut self, id: u16) -> bool {
+        if self.speaks_qos2 {
+            self.owe(PUBCOMP, id);
+        }
+        let held = self.undelivered.iter_mut().rev().find(|held| held.unreleased == Some(id));
+        if let Some(message) = held {
+            message.unreleased = None;
+        }
+        self.receiving.remove(&id)
+    }
+
+    pub fn owe(&mut self, first_byte: u8, id: u16) {
+        *self.owed.entry((first_byte, id)).or_default() += 1;
+    }
+
+    /// The client has sent a packet with this first byte and id.
+    pub fn sent(&mut self, first_byte: u8, id: u16) {
+        self.speaks_qos2 |= first_byte == PUBREC;
+        if let Some(count) = self.owed.get_mut(&(first_byte, id)) {
+            *count = count.saturating_sub(1);
+        }
+    }
+
+    pub fn delivered(&mut self, topic: &[u8], payload: &[u8], has_stream: bool) -> Judged {
+        let is_it = |message: &Message| message.topic == topic && message.payload == payload;
+        let is_its_start = |message: &Message| {
+            let may_be_cut = has_stream && (message.may_be_cut || self.is_unsettled);
+            may_be_cut && message.topic == topic && message.payload.starts_with(payload)
+        };
+        let whole = self.undelivered.iter().position(is_it);
+        let Some(first) = whole.or_else(|| self.undelivered.iter().position(is_its_start)) else {
+            return wrong(
+                "delivers a false message",
+                "only what the broker has validly sent is delivered, whole and once",
+                format!("delivers {} on {}", Quote(payload), Quote(topic)),
+            );
+        };
+        let mut twins = self.undelivered.range(first..).take(LOOKAHEAD);
+        let due = twins.position(|twin| twin.is_due && is_it(twin));
+        self.undelivered.remove(first + due.unwrap_or(0));
+        Ok(())
+    }
+
+    pub fn make_optional(&mut self) {
+        self.is_unsettled |= !self.undelivered.is_empty();
+        self.undelivered.iter_mut().for_each(|message| message.is_due = false);
+    }
+
+    /// The connection has closed.
+    pub fn forgive(&mut self) {
+        self.make_optional();
+        self.owed.clear();
+        self.doubtful.append(&mut self.receiving);
+    }
+
+    /// The client has had its time.
+    pub fn settle(&mut self) -> Judged {
+        let is_lost = |message: &&Message| message.is_due && message.unreleased.is_none();
+        if let Some(Message { topic, payload, .. }) = self.undelivered.iter().find(is_lost) {
+            let expected = format!("delivers {} on {}, or closes", Quote(payload), Quote(topic));
+            return wrong("loses a message", expected, "it does neither");
+        }
+        if let Some(((first_byte, id), _)) = self.owed.iter().find(|(_, count)| **count > 0) {
+            let [high, low] = id.to_be_bytes();
+            let answer = wire::describe(&[*first_byte, 2, high, low]);
+            let expected = format!("sends {answer}, or closes");
+            return wrong("does not acknowledge", expected, "it does neither");
+        }
+        self.owed.clear();
+        self.undelivered.retain(|message| message.unreleased.is_some());
+        self.is_unsettled = false;
+        Ok(())
+    }
+}
+
+/// Whether it holds a character on which section 1.5.3 lets a receiver close.
+fn is_discouraged(topic: &[u8]) -> bool {
+    let is_non_character =
+        |point: u32| point & 0xfffe == 0xfffe || (0xfdd0..=0xfdef).contains(&point);
+    let mut letters = topic.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
+    letters.any(|letter| letter.is_control() || is_non_character(letter.into()))
+}
