@@ -105,6 +105,7 @@ bool PubSubClient::connected() {
 }
 
 bool PubSubClient::loop() {
+  if (DEFECT(F49) && state_ == MQTT_DISCONNECTED && transportUsed_) keepAlive();
   if (!connected()) return false;
   // Reading now would overwrite the callback's arguments.
   if (delivering_ && !DEFECT(F51)) return true;

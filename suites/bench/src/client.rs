@@ -173,7 +173,14 @@ impl Client<'_> {
 
     /// The same, and the new connection works both ways.
     pub fn expect_reconnects(&self) -> Outcome {
+        self.expect_reconnects_and(|| Ok(()))
+    }
+
+    /// The same, with a check of its own before the new connection is tried. MQTT lets a client
+    /// hand over only then what it read on the old one.
+    pub fn expect_reconnects_and(&self, check: impl FnOnce() -> Outcome) -> Outcome {
         self.connected_again()?;
+        check()?;
         self.expect_alive()?;
         self.publish("q", "!")?;
         self.0.expect_sent([publish("q", "!")])

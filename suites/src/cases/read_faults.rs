@@ -79,16 +79,8 @@ impl<'a> Conversation<'a> {
         if t.network.is_up() {
             return self.expect_complete(t);
         }
-        let delivered = t.delivered();
-        let real =
-            messages().map(|(topic, payload)| Delivery { topic: topic.into(), payload: payload.0 });
-        expect(
-            real.starts_with(&delivered),
-            format_args!("a start of {real:?}"),
-            format_args!("{delivered:?}"),
-        )?;
         self.client.expect_closed()?;
-        expect_recovers(t, self.client)
+        self.client.expect_reconnects_and(|| expect_delivered_a_start(t, messages()))
     }
 }
 

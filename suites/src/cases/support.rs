@@ -90,6 +90,21 @@ pub fn expect_recovers(t: &Bench, client: Client) -> Outcome {
     client.expect_reconnects()
 }
 
+/// The client has delivered the first few of these messages, or none, and nothing else.
+pub fn expect_delivered_a_start<const N: usize>(
+    t: &Bench,
+    messages: [(&str, Packet); N],
+) -> Outcome {
+    let real =
+        messages.map(|(topic, payload)| Delivery { topic: topic.into(), payload: payload.0 });
+    let delivered = t.delivered();
+    expect(
+        real.starts_with(&delivered),
+        format_args!("a start of {real:?}"),
+        format_args!("{delivered:?}"),
+    )
+}
+
 /// No call took long enough to have waited for the time-out.
 pub fn expect_no_waiting(t: &Bench) -> Outcome {
     expect_within("the longest call", t.network.usage().longest_call, 0..=t.timeout() / 2)

@@ -124,9 +124,9 @@ fn expect_survives_a_drop(t: &Bench, outbound: Outbound) -> Outcome {
     expect(!reported, "what was not sent is reported as failed", "the call reports success")?;
     client.poll();
     client.must_fail(Call::Connected)?;
-    t.delivered();
     // Whether a payload lingers, to spoil the next publish, is F-37's to judge.
     client.connected_again()?;
+    expect_delivered_a_start(t, [("a", hex("78"))])?;
     client.expect_alive()
 }
 

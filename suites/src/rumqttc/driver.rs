@@ -140,11 +140,15 @@ impl Driver {
             } else if self.clock < self.network.now() {
                 self.turn(self.network.now());
             } else {
-                let most = if self.holds_requests { 1 } else { CHUNK };
                 let socket = self.socket.as_mut()?;
                 self.stirred = socket.retry()
                     || socket.hang_up()
-                    || input == Input::Read && socket.carry_in(most);
+                    || match input {
+                        Input::Left => false,
+                        Input::Read if self.holds_requests => socket.carry_in(1),
+                        // The link's end wakes the same branch, so it may come with the last bytes.
+                        Input::Read => socket.carry_in(CHUNK) | socket.hang_up(),
+                    };
                 if !self.stirred {
                     return None;
                 }

@@ -58,8 +58,10 @@ struct Program {
     settings: Defaults,
     /// Made by the first `Connect` and then kept, since it holds the session.
     driver: Option<Driver>,
-    /// From CONNACK until an error or DISCONNECT. Polling at any other time would reconnect.
+    /// From CONNACK until an error. Polling at any other time would reconnect.
     connected: bool,
+    /// DISCONNECT has gone out. Whether that ends the connection is up to rumqttc.
+    left: bool,
     /// The id of the latest request, if it was a SUBSCRIBE, and whether that has been refused.
     subscription: Option<u16>,
     refused: bool,
@@ -67,8 +69,8 @@ struct Program {
 
 impl Program {
     fn new(application: Rc<Application>) -> Self {
-        let (driver, connected, subscription, refused) = Default::default();
-        Self { application, settings: DEFAULTS, driver, connected, subscription, refused }
+        let (driver, connected, left, subscription, refused) = Default::default();
+        Self { application, settings: DEFAULTS, driver, connected, left, subscription, refused }
     }
 
     fn call(&mut self, call: &Call) -> i64 {
@@ -77,7 +79,7 @@ impl Program {
             Call::SetKeepAlive(seconds) => self.settings.keep_alive = *seconds,
             Call::SetSocketTimeout(seconds) => self.settings.socket_timeout = *seconds,
             // A connection keeps the limits that it began with.
-            Call::SetBufferSize(_) if self.connected => return 0,
+            Call::SetBufferSize(_) if self.connected && !self.left => return 0,
             Call::SetBufferSize(size) => self.settings.buffer = *size as usize,
             Call::ReceiveBufferSize | Call::SendBufferSize => return self.settings.buffer as i64,
             Call::Connect(connect) => return self.connect(connect).into(),
@@ -89,7 +91,7 @@ impl Program {
     }
 
     fn connect(&mut self, connect: &Connect) -> bool {
-        if self.run(Input::Left) {
+        if !self.left && self.run(Input::Left) {
             return true;
         }
         let Some(options) = options(connect, self.settings) else { return false };
@@ -104,7 +106,7 @@ impl Program {
         event_loop.network_options.set_connection_timeout(self.settings.socket_timeout.into());
         drop(event_loop);
         let polled = driver.wait();
-        self.connected = true;
+        (self.connected, self.left) = (true, false);
         self.handle(polled);
         self.run(Input::Left)
     }
@@ -143,7 +145,7 @@ impl Program {
                 self.refused |= self.subscription == Some(answer.pkid);
             }
             Ok(Event::Outgoing(Outgoing::Subscribe(id))) => self.subscription = Some(id),
-            Ok(Event::Outgoing(Outgoing::Disconnect)) => self.connected = false,
+            Ok(Event::Outgoing(Outgoing::Disconnect)) => self.left = true,
             Ok(_) => {}
             Err(error) => {
                 network.record(|| Note(format!("poll() fails: {error}")));
