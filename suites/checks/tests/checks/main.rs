@@ -5,6 +5,7 @@ mod catalog;
 mod command_line;
 mod defects;
 mod hostile;
+mod other_clients;
 mod sandbox;
 mod shapes;
 mod surroundings;
