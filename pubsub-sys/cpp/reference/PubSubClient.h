@@ -196,6 +196,8 @@ class PubSubClient : public Print {
   int state_ = MQTT_DISCONNECTED;
   bool transportUsed_ = false;
   bool delivering_ = false;
+  // Only a defect sets it.
+  bool outOfStep_ = false;
   Flows flows_;
 
   // The keep-alive that this connection's CONNECT promised, in milliseconds.

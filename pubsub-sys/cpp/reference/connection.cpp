@@ -33,7 +33,7 @@ bool PubSubClient::connect(const char* id, const char* user, const char* passwor
   if (!fits || !openTransport()) return false;
 
   interval_ = keepAliveSeconds_ * 1000UL;
-  awaitingPong_ = streaming_ = false;
+  awaitingPong_ = streaming_ = outOfStep_ = false;
   owed_ = 0;
   if (!transmit(seal(CONNECT, 0)) && !DEFECT(F05)) return close(MQTT_CONNECT_FAILED);
   // A clean session starts with nothing, whatever the CONNACK claims.
@@ -122,7 +122,7 @@ bool PubSubClient::loop() {
 void PubSubClient::keepAlive() {
   if (interval_ == 0 && !DEFECT(F43)) return;
   const unsigned long now = millis();
-  if (awaitingPong_ && now - pingedAt_ >= interval_ && (!transport_->available() || DEFECT(F44))) {
+  if (awaitingPong_ && now - pingedAt_ >= interval_ && (!transport_->available() || DEFECT(F44) || interval_ == 0)) {
     close(MQTT_CONNECTION_TIMEOUT);
   } else if (now - lastSent_ >= interval_ || (!awaitingPong_ && now - lastHeard_ >= interval_)) {
     const uint8_t ping[] = {PINGREQ, 0};

@@ -5,13 +5,14 @@
 void PubSubClient::receivePublish(Inbound& packet) {
   const auto reject = [this] { close(MQTT_DISCONNECTED); };
   uint8_t qos = packet.first >> 1 & 3;
-  if (qos > 1 && DEFECT(F09)) qos = 0;
+  if (qos > 1 && CARELESS(F09)) qos = 0;
   if (qos == 3) return reject();
 
   const size_t topicAt = packet.header + 2;
   if (packet.total < topicAt) {
-    if (!DEFECT(F13)) return reject();
+    if (!CARELESS(F13)) return reject();
     packet.total = topicAt;
+    outOfStep_ = true;
   }
   if (topicAt > capacity_ && !DEFECT(F47)) return reject();
   if (!receiveUpTo(packet, topicAt)) return;
@@ -19,7 +20,7 @@ void PubSubClient::receivePublish(Inbound& packet) {
   const size_t topicLength = numberAt(packet.header);
   const size_t payloadAt = topicAt + topicLength + (qos ? 2 : 0);
   if (payloadAt > packet.total || payloadAt > capacity_) {
-    if (!DEFECT(F02)) return reject();
+    if (!CARELESS(F02)) return reject();
     if (receiveUpTo(packet, packet.total)) deliver(packet, topicLength, payloadAt);
     return;
   }
@@ -27,8 +28,8 @@ void PubSubClient::receivePublish(Inbound& packet) {
 
   const uint16_t id = qos ? numberAt(payloadAt - 2) : 0;
   const bool headerFits = qos ? id != 0 : (packet.first & 0x0e) != 0x08;
-  if (!headerFits && !DEFECT(F20)) return reject();
-  if (!isTopicName(inbox_ + topicAt, topicLength) && !DEFECT(F19)) return reject();
+  if (!headerFits && !CARELESS(F20)) return reject();
+  if (!isTopicName(inbox_ + topicAt, topicLength) && !CARELESS(F19)) return reject();
 
   const bool known = qos == 2 && flows_.find(id, PUBREL);
   const bool repeat = known && !DEFECT(F21);
@@ -49,7 +50,7 @@ void PubSubClient::deliver(const Inbound& packet, size_t topicLength, size_t pay
   char* topic = reinterpret_cast<char*>(inbox_ + packet.header + 1);
   memmove(topic, topic + 1, topicLength);
   topic[topicLength] = 0;
-  const size_t kept = packet.total < capacity_ || DEFECT(F70) ? packet.total : capacity_;
+  const size_t kept = packet.total < capacity_ || DEFECT(F52) ? packet.total : capacity_;
 
   // A copy, since the callback may replace itself.
   const MqttCallback callback = callback_;

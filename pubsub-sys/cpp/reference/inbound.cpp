@@ -20,10 +20,14 @@ bool PubSubClient::receiveByte(Inbound& packet, uint8_t& byte) {
   int value = -1;
   while (value < 0 && awaitInput(since, true)) {
     value = transport_->read();
-    if (DEFECT(F15)) value &= 0xff;
+    if (value < 0 && DEFECT(F15)) {
+      value = 0xff;
+      outOfStep_ = true;
+    }
   }
-  if (value < 0 && DEFECT(F14) && state_ == MQTT_CONNECTION_TIMEOUT) {
+  if (value < 0 && CARELESS(F14) && state_ == MQTT_CONNECTION_TIMEOUT) {
     state_ = stateBefore;
+    outOfStep_ = true;
     return false;
   }
   // Where the next packet starts is no longer known.
@@ -55,7 +59,7 @@ bool PubSubClient::receiveHeader(Inbound& packet) {
 
   const bool streamed = sink_ && (packet.first & 0xf0) == PUBLISH;
   if (packet.total <= capacity_ || streamed) return true;
-  if (!DEFECT(F03)) return close(MQTT_DISCONNECTED);
+  if (!CARELESS(F03)) return close(MQTT_DISCONNECTED);
   receiveUpTo(packet, packet.total);
   return false;
 }
@@ -83,7 +87,7 @@ void PubSubClient::receiveControl(Inbound& packet) {
                           : type == SUBACK ? remaining == 3 && id && (code <= 2 || code == 0x80)
                                            : isAck && remaining == 2 && id;
   if (!wellFormed) {
-    if (!DEFECT(F18)) close(MQTT_DISCONNECTED);
+    if (!CARELESS(F18)) close(MQTT_DISCONNECTED);
     return;
   }
 

@@ -32,7 +32,7 @@ bool PubSubClient::publish_P(const char* topic, const uint8_t* payload, unsigned
     memcpy_P(piece, payload + at, count);
     if (!transmit(piece, count)) return false;
   }
-  return !DEFECT(F71) || 2 + strlen(topic) + length < 128;
+  return !DEFECT(F53) || 2 + strlen(topic) + length < 128;
 }
 
 bool PubSubClient::beginPublish(const char* topic, unsigned int length, bool retained) {

@@ -4,7 +4,7 @@
 //! be taken up again in another process.
 
 use conform_bench::{CLIENT_ID, Step};
-use mock_transport::wire::{self, Framing};
+use mock_transport::wire::{self, Body, Framing, Sender};
 use mock_transport::{Fault, Millis, Pace, Stimulus, packet};
 use proptest::num::u64::BinarySearch;
 use proptest::strategy::ValueTree;
@@ -124,7 +124,7 @@ fn simpler_steps(step: &Step) -> Vec<Step> {
     simpler
 }
 
-/// All at once, or with one packet fewer.
+/// All at once, with one packet fewer, or with a valid message in place of what is not valid.
 fn simpler_sends(bytes: &[u8], pace: Pace) -> impl Iterator<Item = (Vec<u8>, Pace)> {
     let mut start = 0;
     let without_one = wire::packets(bytes).map(move |packet| {
@@ -132,7 +132,13 @@ fn simpler_sends(bytes: &[u8], pace: Pace) -> impl Iterator<Item = (Vec<u8>, Pac
         ([&bytes[..start - packet.len()], &bytes[start..]].concat(), pace)
     });
     let at_once = (bytes.to_vec(), Pace { after: pace.after, ..Pace::default() });
-    [at_once].into_iter().chain(without_one)
+    let is_valid = |packet| wire::check(packet, Sender::Server).is_ok();
+    let valid: usize =
+        wire::packets(bytes).take_while(|packet| is_valid(packet)).map(<[u8]>::len).sum();
+    let message = packet::publish("a", "");
+    let plain = (valid < bytes.len()).then(|| [message.clone(), message.qos1(1)]);
+    let plain = plain.into_iter().flatten().map(move |message| (message.0, pace));
+    [at_once].into_iter().chain(without_one).chain(plain)
 }
 
 fn simpler_calls(call: &Call) -> Vec<Call> {
@@ -165,8 +171,12 @@ enum Amount<'a> {
     Declared(&'a mut u64),
     /// Cut from its end, but never to nothing: an empty string is another experiment.
     Length(&'a mut Vec<u8>),
-    /// The body of one whole packet, whose Remaining Length is kept true.
-    Body(&'a mut Vec<u8>, usize),
+    /// The end of one whole packet, whose Remaining Length is kept true.
+    Tail {
+        packet: &'a mut Vec<u8>,
+        header: usize,
+        from: usize,
+    },
 }
 
 impl Amount<'_> {
@@ -176,7 +186,7 @@ impl Amount<'_> {
             Self::Count(count) => **count as u64,
             Self::Declared(length) => **length,
             Self::Length(bytes) => bytes.len().saturating_sub(1) as u64,
-            Self::Body(packet, header) => (packet.len() - header) as u64,
+            Self::Tail { packet, from, .. } => (packet.len() - from) as u64,
         }
     }
 
@@ -186,8 +196,8 @@ impl Amount<'_> {
             Self::Count(count) => *count = value as usize,
             Self::Declared(length) => *length = value,
             Self::Length(bytes) => bytes.truncate(value as usize + 1),
-            Self::Body(whole, header) => {
-                *whole = packet::frame(whole[0], &whole[header..][..value as usize]).0;
+            Self::Tail { packet: whole, header, from } => {
+                *whole = packet::frame(whole[0], &whole[header..from + value as usize]).0;
             }
         }
     }
@@ -202,13 +212,7 @@ fn amounts(step: &mut Step) -> Vec<Amount<'_>> {
             vec![Amount::Time(time)]
         }
         Step::Network(Stimulus::Send(bytes, pace) | Stimulus::Answer(_, bytes, pace)) => {
-            let size = match wire::framing(bytes) {
-                Framing::Whole { header, total } if total == bytes.len() => {
-                    Amount::Body(bytes, header)
-                }
-                _ => Amount::Length(bytes),
-            };
-            vec![Amount::Time(&mut pace.after), Amount::Time(&mut pace.gap), size]
+            vec![Amount::Time(&mut pace.after), Amount::Time(&mut pace.gap), size_of_packets(bytes)]
         }
         Step::Network(Stimulus::Fault(
             ShortWrite(count)
@@ -224,6 +228,22 @@ fn amounts(step: &mut Step) -> Vec<Amount<'_>> {
             call => call.into_iter().flat_map(arguments).filter_map(length_of).collect(),
         },
     }
+}
+
+/// A valid packet stays valid, so only a PUBLISH's payload is cut.
+fn size_of_packets(bytes: &mut Vec<u8>) -> Amount<'_> {
+    let Framing::Whole { header, total } = wire::framing(bytes) else {
+        return Amount::Length(bytes);
+    };
+    if total < bytes.len() {
+        return Amount::Length(bytes);
+    }
+    let from = match wire::check(bytes, Sender::Server).map(|decoded| decoded.body) {
+        Ok(Body::Publish(publish)) => total - publish.payload.len(),
+        Ok(_) => total,
+        Err(_) => header,
+    };
+    Amount::Tail { packet: bytes, header, from }
 }
 
 fn length_of(arg: &mut Arg) -> Option<Amount<'_>> {

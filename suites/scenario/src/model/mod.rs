@@ -82,6 +82,8 @@ pub struct Model {
     defaults: Defaults,
     sketch: Sketch,
     trouble: Trouble,
+    /// Those of a connection that has closed during this step.
+    bygone: BTreeSet<Circumstance>,
     connection: Option<Connection>,
     messages: Messages,
     requests: Requests,
@@ -93,9 +95,9 @@ pub struct Model {
 
 impl Model {
     pub fn new(defaults: Defaults) -> Self {
-        let (trouble, connection, messages, requests, calls, flaw) = Default::default();
+        let (trouble, bygone, connection, messages, requests, calls, flaw) = Default::default();
         let sketch = Sketch::new(defaults);
-        Self { defaults, sketch, trouble, connection, messages, requests, calls, flaw }
+        Self { defaults, sketch, trouble, bygone, connection, messages, requests, calls, flaw }
     }
 
     pub fn take_flaw(&mut self) -> Option<Flaw> {
@@ -105,13 +107,14 @@ impl Model {
     /// Keeps the first flaw, with its circumstances.
     pub fn note(&mut self, judged: Judged) {
         if let (Err(mut flaw), None) = (judged, &self.flaw) {
-            flaw.cause.circumstances = self.trouble.circumstances.clone();
+            flaw.cause.circumstances = &self.trouble.circumstances | &self.bygone;
             self.flaw = Some(*flaw);
         }
     }
 
     /// A step is about to be taken.
     pub fn stepping(&mut self, step: &Step) {
+        self.bygone.clear();
         let (sketch, trouble) = (&mut self.sketch, &mut self.trouble);
         match step {
             Step::Network(Stimulus::Fault(fault)) => {
@@ -170,7 +173,7 @@ impl Model {
             let symptom = "closes a healthy connection";
             self.note(wrong(symptom, "the connection stays up", "loop() closes it"));
         }
-        self.trouble = Trouble::default();
+        self.bygone.append(&mut std::mem::take(&mut self.trouble).circumstances);
         self.messages.forgive();
         self.requests.forgive();
     }
