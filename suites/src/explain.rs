@@ -1,18 +1,15 @@
 //! Makes a failure explain itself.
 
 use conform_bench::points::Trace;
-use conform_runner::Failure;
 use conform_runner::isolation::{look_up_frames, printable, symbolize};
 use conform_runner::ledger::{Table, Verdict};
+use conform_runner::{Failure, abridged};
 use libtest_mimic::Arguments;
 use mock_transport::Timeline;
 
 use crate::findings;
 use crate::subject::Subject;
 use crate::suite::Judged;
-
-/// A longer timeline loses its middle.
-const MOST_LINES: usize = 120;
 
 pub struct Explainer {
     pub table: Table,
@@ -92,7 +89,7 @@ pub fn evidence(trace: &Trace, failure: &Failure) -> String {
         text += &format!("\n{}", shown(timeline));
     }
     if !failure.output.is_empty() {
-        text += &format!("\n{}\n", symbolize(&failure.output).trim_end());
+        text += &format!("\n{}\n", abridged(&symbolize(&failure.output)));
     }
     text + "\n"
 }
@@ -103,13 +100,5 @@ pub fn field(label: &str, value: &str) -> String {
 }
 
 pub fn shown(timeline: &Timeline) -> String {
-    let mut lines: Vec<_> = timeline.lines().iter().map(|line| format!("{line}\n")).collect();
-    if let Some(excess) = lines.len().checked_sub(MOST_LINES).filter(|excess| *excess > 0) {
-        let from = MOST_LINES / 2;
-        lines.splice(
-            from..from + excess,
-            [format!("           | ... {excess} lines are not shown\n")],
-        );
-    }
-    lines.concat()
+    abridged(&timeline.to_string()) + "\n"
 }

@@ -5,8 +5,8 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use conform_runner::FailureKind;
 use conform_runner::isolation::{Workers, symbolize};
+use conform_runner::{FailureKind, abridged};
 use conform_scenario::Flaw;
 use conform_scenario::format::{self, MOST_FILE_BYTES, Parsed};
 use conform_scenario::job::{Account, Work};
@@ -52,7 +52,7 @@ pub fn perform(workers: &Workers, target: &Target, work: Work) -> Result<Account
 
 /// The whole timeline, so that it can be replayed in its turn, and what the process printed.
 pub fn shown(account: &Account) -> String {
-    let printed = symbolize(&account.output);
+    let printed = abridged(&symbolize(&account.output));
     let parts = [account.timeline.to_string(), printed].into_iter();
     parts.filter(|part| !part.is_empty()).map(|part| part + "\n").collect()
 }

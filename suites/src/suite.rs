@@ -94,7 +94,7 @@ pub fn run(options: &Options, subject: &Subject) -> Result<Colour> {
     explainer.on_request(&judged, &options.libtest).for_each(|text| options.say(text));
     if let Some(folder) = &options.report {
         report::write(folder, subject, &lab, &explainer.table, &judged)?;
-        options.say(field("report", &folder.join("report.html").display().to_string()));
+        options.say(field("report", &folder.join("report.html").display().to_string()).trim_end());
     }
     options.say(summary::closing(subject, &explainer.table, &judged));
     Ok(Colour::red_if(judged.iter().any(|case| matches!(case.verdict, Verdict::Red(_)))))

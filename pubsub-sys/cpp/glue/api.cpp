@@ -29,7 +29,7 @@ namespace psc {
 // A number that matches only parameters of these types: never a bool, and a QoS never a length.
 template <class... Types>
 struct Only {
-    uint16_t value;
+    size_t value;
     template <class Type, class = std::enable_if_t<(std::is_same_v<Type, Types> || ...)>>
     operator Type() const {
         return static_cast<Type>(value);

@@ -122,17 +122,6 @@ impl Toolchain {
         bail!("the library's files keep changing while they are compiled")
     }
 
-    /// Compiles the library's own sources and nothing else, uncached: the floor for a benchmark.
-    pub fn bare_compile(&self, recipe: &Recipe) -> Result<()> {
-        let plan = Plan::new(recipe, &self.compiler, &self.cache)?;
-        let own = &plan.units[..plan.layout.sources.len()];
-        parallel::map(own, |unit| {
-            let scratch = tempfile::tempdir()?;
-            self.compiler.compile(unit, &scratch.path().join("bare.o"))
-        })?;
-        Ok(())
-    }
-
     fn link(&self, plan: Plan, objects: Vec<Object>) -> Result<Built> {
         let inputs: Vec<_> = objects.iter().map(|object| object.path.as_path()).collect();
         let entry = self.cache.entry("library", (&self.compiler, &plan.link_flags, &inputs))?;

@@ -37,7 +37,7 @@ pub struct Unit {
 
 pub struct Plan {
     pub layout: Layout,
-    /// The library's own come first.
+    /// The library's own, which take longest, come first.
     pub units: Vec<Unit>,
     pub link_flags: Vec<OsString>,
     /// The shim and the glue.

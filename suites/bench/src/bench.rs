@@ -64,6 +64,11 @@ impl Bench {
         result
     }
 
+    /// The client gave this case's statements no occasion, so passing does not show them met.
+    pub fn moot(&self, reason: &'static str) {
+        self.point.moot.set(Some(reason));
+    }
+
     /// A new client that has a broker, a transport and a callback.
     pub fn client(&self) -> Outcome<Client<'_>> {
         self.given(|| Ok(self.construct(usual_constructor())))

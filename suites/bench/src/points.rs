@@ -39,6 +39,8 @@ pub enum Record {
     Panicked(String),
     /// Ends a point. One that lacks it did not come to its end.
     Judged(Vec<Failure>),
+    /// The point before gave its statements no occasion, for this reason.
+    Moot(String),
     /// The journal is filling up, so this point is left to the next process.
     Deferred(Path),
 }
@@ -49,11 +51,13 @@ pub struct Point {
     path: Path,
     choices: RefCell<Vec<Choice>>,
     setting_up: Cell<bool>,
+    pub(crate) moot: Cell<Option<&'static str>>,
 }
 
 impl Point {
     pub fn new(journal: Journal, path: Path) -> Rc<Self> {
-        Rc::new(Self { journal, path, choices: RefCell::default(), setting_up: Cell::new(false) })
+        let (choices, setting_up, moot) = Default::default();
+        Rc::new(Self { journal, path, choices, setting_up, moot })
     }
 
     pub(crate) fn watch(&self, network: &Network) {
@@ -153,6 +157,7 @@ pub fn run(
             journal.rewind(mark);
         }
         journal.append(&Record::Judged(failures));
+        point.moot.get().inspect(|reason| journal.append(&Record::Moot(reason.to_string())));
         next = next_path(&point.choices.borrow());
     }
 }
@@ -177,6 +182,7 @@ impl Trace {
                 Record::Hung(reason) => unfinished.hung = Some(reason),
                 Record::Panicked(message) => unfinished.panicked = Some(message),
                 Record::Judged(failures) => self.add(std::mem::take(&mut unfinished), failures),
+                Record::Moot(reason) => self.observation.moot = Some(reason),
                 Record::Deferred(next) => return Some(next),
             }
         }

@@ -1,5 +1,6 @@
 //! The ledger, verdicts, process isolation and reports of pubsub-conform. It knows no case.
 
+mod abridge;
 pub mod difference;
 pub mod isolation;
 pub mod ledger;
@@ -8,5 +9,6 @@ mod names;
 pub mod report;
 pub mod statements;
 
+pub use abridge::abridged;
 pub use model::*;
 pub use names::Names;

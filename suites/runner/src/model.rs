@@ -85,4 +85,6 @@ pub struct Observation {
     pub points: usize,
     /// One for each point that failed, smallest point first.
     pub failures: Vec<Failure>,
+    /// Why the client gave the case's statements no occasion, if it gave none.
+    pub moot: Option<String>,
 }

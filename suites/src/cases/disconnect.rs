@@ -2,13 +2,23 @@
 
 use super::prelude::*;
 
+/// Gives what `disconnect` sends. Whether it must send anything is F-11's to judge.
+fn goodbye(t: &Bench, client: Client) -> Vec<Packet> {
+    client.call(Call::Disconnect);
+    let sent = t.sent();
+    if sent.is_empty() {
+        t.moot("the library sends no DISCONNECT");
+    }
+    sent
+}
+
 /// If the client says goodbye, it is with exactly `e0 00`.
 #[case(mqtt, checks = "3.14.1-1")]
 fn is_well_formed(t: &Bench) -> Outcome {
     let client = t.connected()?;
     t.given(|| client.expect_alive())?;
-    client.call(Call::Disconnect);
-    expect_all_or_nothing(t, disconnect())
+    let sent = goodbye(t, client);
+    expect(sent.is_empty() || sent == [disconnect()], "sends e0 00", format_args!("sends {sent:?}"))
 }
 
 /// After `disconnect`, the client is not connected and `state()` is MQTT_DISCONNECTED.
@@ -25,8 +35,7 @@ fn sets_the_state(t: &Bench) -> Outcome {
 #[case(mqtt, finding = "F-49", checks = "3.14.4-2")]
 fn is_the_last_packet(t: &Bench) -> Outcome {
     let client = t.connected()?;
-    client.call(Call::Disconnect);
-    t.sent();
+    goodbye(t, client);
     client.call(Publish::bytes("a", "x"));
     client.receive(publish("a", "x").qos1(1));
     t.wait(t.keep_alive() + TOLERANCE);
@@ -38,8 +47,7 @@ fn is_the_last_packet(t: &Bench) -> Outcome {
 #[case(sketch, checks = "3.14.4-2")]
 fn twice_is_harmless(t: &Bench) -> Outcome {
     let client = t.connected()?;
-    client.call(Call::Disconnect);
-    t.sent();
+    goodbye(t, client);
     client.call(Call::Disconnect);
     t.expect_nothing_sent()?;
     client.expect_state(DISCONNECTED)
@@ -108,7 +116,7 @@ fn sends_disconnect(t: &Bench) -> Outcome {
 #[case(mqtt, finding = "F-49", checks = "3.14.4-1")]
 fn closes_the_transport(t: &Bench) -> Outcome {
     let client = t.connected()?;
-    client.call(Call::Disconnect);
+    goodbye(t, client);
     client.run(1000);
     client.expect_closed()
 }

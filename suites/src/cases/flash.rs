@@ -33,7 +33,7 @@ fn steps_the_remaining_length(t: &Bench) -> Outcome {
 }
 
 /// A message whose Remaining Length has two bytes is reported as sent.
-#[case(sketch, finding = "F-71", needs(PublishP))]
+#[case(sketch, finding = "F-53", needs(PublishP))]
 fn reports_a_long_message_as_sent(t: &Bench) -> Outcome {
     t.connected()?.must(from_flash("a", abc(125)))
 }
@@ -53,7 +53,7 @@ fn frames_a_payload_over_64_kib(t: &Bench) -> Outcome {
     expect_all_or_nothing(t, publish("a/b", payload))
 }
 
-/// Near the buffer size, a topic is sent whole or refused, in bounds.
+/// Near the buffer size, the topic of `publish_P` is sent whole or refused, in bounds.
 #[case(sketch, finding = "F-30", sanitized, needs(PublishP))]
 fn topic_at_the_edge(t: &Bench) -> Outcome {
     let client = small_client(t)?;

@@ -27,7 +27,7 @@ fn sends_qos0_without_an_id(t: &Bench) -> Outcome {
     t.expect_sent([publish("a/b", "hi")])
 }
 
-/// A QoS above 2 is refused.
+/// A publish at a QoS above 2 is refused.
 #[case(mqtt, needs(PublishQos1), checks = "3.3.1-4")]
 fn refuses_qos3(t: &Bench) -> Outcome {
     let qos = t.each("QoS", [3, 4, 0xff]);

@@ -34,7 +34,7 @@ fn takes_more_than_the_buffer(t: &Bench) -> Outcome {
 }
 
 /// Of a payload larger than the buffer, the callback is given only what was kept.
-#[case(sketch, finding = "F-70", needs(SetStream))]
+#[case(sketch, finding = "F-52", needs(SetStream))]
 fn gives_the_callback_what_was_kept(t: &Bench) -> Outcome {
     let (qos, excess) = (t.each("QoS", 0..=1), t.each("bytes over", [1, 1000]));
     let client = streaming_client(t)?;

@@ -51,7 +51,7 @@ fn steps_the_remaining_length(t: &Bench) -> Outcome {
     })
 }
 
-/// RETAIN is set when asked for, on that message alone.
+/// RETAIN is set when asked for, on that streamed message alone.
 #[case(sketch, needs(Streaming))]
 fn sets_retain(t: &Bench) -> Outcome {
     let client = t.connected()?;
@@ -134,7 +134,7 @@ fn sends_a_payload_over_64_kib(t: &Bench) -> Outcome {
     t.expect_whole_or_refused(accepted, |_| publish("a/b", &payload))
 }
 
-/// Near the buffer size, a topic is sent whole or refused, in bounds.
+/// Near the buffer size, the topic of `beginPublish` is sent whole or refused, in bounds.
 #[case(sketch, finding = "F-30", sanitized, needs(Streaming))]
 fn topic_at_the_edge(t: &Bench) -> Outcome {
     let client = small_client(t)?;

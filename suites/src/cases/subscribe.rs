@@ -27,7 +27,7 @@ fn asks_for_qos2_or_refuses(t: &Bench) -> Outcome {
     t.expect_whole_or_refused(accepted, |id| subscribe(id, "a", 2))
 }
 
-/// A QoS above 2 is refused.
+/// A subscription at a QoS above 2 is refused.
 #[case(mqtt, checks = "3.8.3-4")]
 fn refuses_qos3(t: &Bench) -> Outcome {
     let qos = t.each("QoS", [3, 4, 0x80, 0xff]);

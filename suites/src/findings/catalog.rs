@@ -421,7 +421,7 @@ pub const FINDINGS: &[Finding] = &[
         fix: "Acknowledge before calling the callback.",
     },
     Finding {
-        id: "F-70",
+        id: "F-52",
         severity: Critical,
         callers_argument: false,
         title: "In stream mode the callback is given more than the buffer holds",
@@ -429,7 +429,7 @@ pub const FINDINGS: &[Finding] = &[
         fix: "Pass the length of what was kept, not of what was received.",
     },
     Finding {
-        id: "F-71",
+        id: "F-53",
         severity: Low,
         callers_argument: false,
         title: "publish_P() reports failure for a long message that it sent",

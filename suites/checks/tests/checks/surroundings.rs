@@ -6,6 +6,7 @@ use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use rstest::rstest;
+use rustix::process::{Pid, Signal, kill_process, kill_process_group};
 
 use crate::sandbox::*;
 
@@ -124,11 +125,10 @@ fn is_running(pid: &str) -> bool {
 }
 
 #[rstest]
-#[case::control_c("-INT", "-")]
-#[case::killed("-KILL", "")]
+#[case::control_c(|runner| kill_process_group(runner, Signal::INT))]
+#[case::killed(|runner| kill_process(runner, Signal::KILL))]
 fn an_interrupted_run_leaves_no_process_and_the_ledger_whole(
-    #[case] signal: &str,
-    #[case] group: &str,
+    #[case] interrupt: fn(Pid) -> rustix::io::Result<()>,
 ) {
     let sandbox = Sandbox::with_library();
     let stall = "FILE* f = fopen(\"pids\", \"w\"); fprintf(f, \"%d %d.\", getpid(), getppid()); fclose(f); for (;;) pause();";
@@ -139,7 +139,7 @@ fn an_interrupted_run_leaves_no_process_and_the_ledger_whole(
     eventually("the case runs", || {
         fs::read_to_string(sandbox.path("pids")).is_ok_and(|pids| pids.ends_with('.'))
     });
-    Run::of(Command::new("kill").args([signal, "--", &format!("{group}{}", runner.id())])).ends(0);
+    interrupt(Pid::from_child(&runner)).unwrap();
     assert!(!runner.wait().unwrap().success());
     for pid in sandbox.read("pids").trim_end_matches('.').split(' ') {
         eventually("the worker and its child end", || !is_running(pid));
@@ -158,7 +158,7 @@ fn a_run_killed_while_it_builds_leaves_a_cache_that_works() {
     for millis in [50, 200, 400, 600] {
         let mut runner = command().process_group(0).stdout(Stdio::null()).spawn().unwrap();
         std::thread::sleep(Duration::from_millis(millis));
-        Run::of(Command::new("kill").args(["-KILL", "--", &format!("-{}", runner.id())]));
+        kill_process_group(Pid::from_child(&runner), Signal::KILL).unwrap();
         runner.wait().unwrap();
     }
     Run::of(&mut command()).ends(GREEN).says("1 expected failures");

@@ -78,7 +78,7 @@ fn on_reference(findings: &str, arguments: &str) -> Run {
     "",
     "--finding F-45 --no-sanitize",
     GREEN,
-    "ignored, needs the sanitizers"
+    "ignored (needs the sanitizers)"
 )]
 fn on_the_reference(
     #[case] findings: &str,
@@ -152,7 +152,7 @@ fn no_ledger_excuses(
 }
 
 #[rstest]
-#[case::agreed(true, true, GREEN, "ignored, the library lacks set-stream")]
+#[case::agreed(true, true, GREEN, "ignored (the library lacks set-stream)")]
 #[case::lost(true, false, RED, "lacks = [\"set-stream\"]")]
 #[case::unused(false, true, RED, "remove \"set-stream\" from `lacks`")]
 fn a_capability(
@@ -176,7 +176,7 @@ fn a_capability(
 #[test]
 fn the_flip() {
     let sandbox = Sandbox::with_library();
-    sandbox.edit("lib/delivery.cpp", "if (!DEFECT(F02)) return reject();", "/* unchecked */");
+    sandbox.edit("lib/delivery.cpp", "if (!CARELESS(F02)) return reject();", "/* unchecked */");
     sandbox.write(
         "findings.toml",
         "[subjects.mine.findings]\nF-02 = { status = \"open\", fails = [\"memory\"] }\n",

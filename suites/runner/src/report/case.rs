@@ -5,12 +5,10 @@ use std::collections::BTreeSet;
 use mock_transport::{Line, Timeline};
 use serde::Serialize;
 
+use crate::abridge::{HEAD, abridged, drop_middle, gap};
 use crate::isolation::{printable, symbolize};
 use crate::ledger::{Cause, Table, Verdict};
 use crate::{CaseInfo, Failure, FailureKind, Observation};
-
-/// A longer timeline, or longer output, loses its middle.
-const MOST_LINES: usize = 120;
 
 /// A case that the run selected.
 pub struct Selected<'a> {
@@ -161,29 +159,8 @@ impl Shown {
 
     /// Says what is missing, if it is missing just before this line.
     pub fn gap_before(&self, index: usize) -> Option<String> {
-        (self.lines_left_out > 0 && index == MOST_LINES / 2).then(|| gap(self.lines_left_out))
+        (self.lines_left_out > 0 && index == HEAD).then(|| gap(self.lines_left_out))
     }
-}
-
-fn gap(lines: usize) -> String {
-    format!("... {lines} lines are not shown")
-}
-
-/// Says how many it dropped.
-fn drop_middle<T>(lines: &mut Vec<T>) -> usize {
-    let excess = lines.len().saturating_sub(MOST_LINES);
-    if excess > 0 {
-        lines.drain(MOST_LINES / 2..MOST_LINES / 2 + excess);
-    }
-    excess
-}
-
-fn abridged(text: &str) -> String {
-    let mut lines: Vec<_> = text.lines().map(str::to_owned).collect();
-    if let dropped @ 1.. = drop_middle(&mut lines) {
-        lines.insert(MOST_LINES / 2, gap(dropped));
-    }
-    lines.join("\n")
 }
 
 fn cause_name(cause: Cause) -> &'static str {

@@ -18,7 +18,7 @@ pub fn diagram(shown: &Shown) -> impl RenderOnce {
             tbody {
                 @ for (index, line) in shown.timeline.iter().enumerate() {
                     @ if let Some(gap) = shown.gap_before(index) {
-                        tr { td; td; td(class = "link") : gap; }
+                        tr { td; td; td(class = "link") : gap.trim_start_matches([' ', '|']); }
                     }
                     : row(line, index == 0 || shown.timeline[index - 1].at != line.at);
                 }

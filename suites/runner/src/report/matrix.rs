@@ -102,7 +102,10 @@ fn of_selected<'a>(case: &Selected<'a>, id: &str, run: &Run) -> Option<Testimony
     let not_run = |reason: &str| testimony(Standing::NotRun, Some(reason.to_owned()));
     match (case.missing.first(), case.verdict) {
         _ if !cites => None,
-        _ if case.passed() => testimony(Standing::Met, None),
+        _ if case.passed() => match case.observation.moot.clone() {
+            None => testimony(Standing::Met, None),
+            reason => testimony(Standing::NotApplicable, reason),
+        },
         _ if case.build_error.is_some() => not_run("a build that it needs failed"),
         (Some(need), _) => {
             testimony(Standing::NotApplicable, Some(format!("the library lacks {need}")))

@@ -65,6 +65,7 @@ fn observed(kinds: &[FailureKind]) -> Observation {
         output: String::new(),
     };
     Observation {
+        moot: None,
         points: kinds.len() + 1,
         failures: kinds.iter().enumerate().map(failure).collect(),
     }

@@ -58,7 +58,7 @@ fn report(fakes: &[Fake], setting: Setting) -> Report {
 
     let judge = |(fake, info): (&Fake, &CaseInfo)| {
         let points = usize::from(fake.missing.is_empty());
-        let observation = Observation { points, failures: fake.failures.clone() };
+        let observation = Observation { points, failures: fake.failures.clone(), moot: None };
         let verdict = match points {
             0 => Verdict::Skipped("lacking".into()),
             _ => table.judge(info, &observation),
