@@ -60,7 +60,7 @@ pub struct Options {
     pub subject: Option<String>,
 
     /// The ledger [default: findings.toml in this folder, else the bundled one]
-    #[arg(long, value_name = "FILE", help_heading = SUBJECT)]
+    #[arg(long, value_name = "FILE", env = "PUBSUB_CONFORM_FINDINGS", help_heading = SUBJECT)]
     pub findings: Option<PathBuf>,
 
     /// A preprocessor define; may be repeated

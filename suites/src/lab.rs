@@ -86,7 +86,9 @@ impl Lab {
         Some(self.builds.get(variant, || {
             let defines =
                 recipe.defines.iter().cloned().chain(variant.iter().map(ToString::to_string));
-            let recipe = Recipe { defines: defines.collect(), ..recipe.clone() };
+            // A variant is nearly the same code again, for a few cases, and every edit pays for it.
+            let hasty = variant != AS_NAMED;
+            let recipe = Recipe { defines: defines.collect(), hasty, ..recipe.clone() };
             toolchain.build(&recipe).map(Arc::new).map_err(|error| format!("{error:#}"))
         }))
     }

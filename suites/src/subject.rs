@@ -50,10 +50,9 @@ impl Subject {
         table.includes.extend_from_slice(&options.includes);
 
         let recipe = |source, own_defines: Vec<String>| Recipe {
-            source,
             includes: table.includes.clone(),
             defines: [own_defines, table.defines.clone()].concat(),
-            sanitize: !options.no_sanitize,
+            ..Recipe::new(source, !options.no_sanitize)
         };
         let folder = options.library.as_ref().or(table.library.as_ref());
         let recipe = match (table.id.as_str(), folder) {

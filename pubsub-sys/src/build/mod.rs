@@ -43,6 +43,15 @@ pub struct Recipe {
     /// Each `NAME` or `NAME=VALUE`. A later one replaces an earlier one of the same name.
     pub defines: Vec<String>,
     pub sanitize: bool,
+    /// Leaves out UBSan's check of dynamic types, which takes g++ half of its time.
+    pub hasty: bool,
+}
+
+impl Recipe {
+    /// With no include folder or define.
+    pub fn new(source: Source, sanitize: bool) -> Self {
+        Self { source, includes: Vec::new(), defines: Vec::new(), sanitize, hasty: false }
+    }
 }
 
 /// A shared object in the cache, which keeps it for as long as this value lives.

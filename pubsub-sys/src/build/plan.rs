@@ -70,6 +70,7 @@ impl Plan {
             visible.extend(layout::headers(&folder));
         }
         flags.extend(define_flags(&recipe.defines)?);
+        flags.extend(recipe.hasty.then(|| "-fno-sanitize=vptr".into()));
 
         let api = glue.folder.join(API_UNIT);
         let with_library = layout.sources.iter().chain([&api]);

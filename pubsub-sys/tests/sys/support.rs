@@ -14,7 +14,7 @@ pub fn toolchain() -> Toolchain {
 
 pub fn recipe(folder: &Path, defines: &[&str]) -> Recipe {
     let defines = defines.iter().map(ToString::to_string).collect();
-    Recipe { source: Source::Folder(folder.into()), includes: vec![], defines, sanitize: false }
+    Recipe { defines, ..Recipe::new(Source::Folder(folder.into()), false) }
 }
 
 pub fn fixture(name: &str) -> PathBuf {

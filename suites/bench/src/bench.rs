@@ -180,6 +180,11 @@ impl Bench {
         }
     }
 
+    /// So that a long loop on a slow machine does not pass for a hang.
+    pub(crate) fn restart_limits(&self) {
+        self.point.journal.restart_limits();
+    }
+
     /// Leaves the thousands of steps of a long loop out of the timeline, with a note in their place.
     pub fn unrecorded<T>(&self, note: &str, steps: impl FnOnce() -> T) -> T {
         self.network.record(|| Event::Note(format!("not shown: {note}")));

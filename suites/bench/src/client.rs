@@ -116,6 +116,7 @@ impl Client<'_> {
         let t = self.0;
         let mut first = None;
         for _ in 0..=u16::MAX {
+            t.restart_limits();
             expect(
                 t.call(request) != 0,
                 format_args!("`{}` succeeds", Written(request)),

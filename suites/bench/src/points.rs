@@ -47,7 +47,7 @@ pub enum Record {
 
 /// The run under way, as a [`Bench`] sees it.
 pub struct Point {
-    journal: Journal,
+    pub(crate) journal: Journal,
     path: Path,
     choices: RefCell<Vec<Choice>>,
     setting_up: Cell<bool>,

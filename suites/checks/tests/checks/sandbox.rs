@@ -86,6 +86,7 @@ impl Sandbox {
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env_remove("PUBSUBCLIENT_DIR");
+        command.env_remove("PUBSUB_CONFORM_FINDINGS");
         command.env("PUBSUB_CONFORM_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         command
     }
