@@ -157,6 +157,7 @@ class PubSubClient : public Print {
 
   // streaming.cpp
   bool sendPublishHeader(const char* topic, size_t length, bool retained);
+  size_t hold(const uint8_t* bytes, size_t count);
   bool releaseHeldPayload();
 
   // inbound.cpp
@@ -180,16 +181,17 @@ class PubSubClient : public Print {
   MqttCallback callback_;
   const char* host_;
   uint16_t port_;
+  uint8_t* outbox_;
 #else
   MqttCallback callback_ = nullptr;
   const char* host_ = nullptr;
   uint16_t port_ = 0;
+  uint8_t* outbox_ = nullptr;
 #endif
   uint16_t keepAliveSeconds_ = MQTT_KEEPALIVE;
   unsigned long timeout_ = MQTT_SOCKET_TIMEOUT * 1000UL;
 
   uint8_t* inbox_ = nullptr;
-  uint8_t* outbox_ = nullptr;
   size_t capacity_ = 0;
   size_t staged_ = 0;
 

@@ -54,6 +54,10 @@ bool PubSubClient::receiveHeader(Inbound& packet) {
     if (!receiveByte(packet, digit)) return false;
     packet.total |= size_t(digit & 0x7f) << shift;
   }
+  if (DEFECT(F54) && packet.total > 0xffff) {
+    packet.total &= 0xffff;
+    outOfStep_ = true;
+  }
   packet.header = packet.read;
   packet.total += packet.header;
 
@@ -70,6 +74,9 @@ void PubSubClient::receive() {
   Inbound packet;
   if (!receiveHeader(packet)) return;
   lastHeard_ = millis();
+  // With these defects a packet is read whole before it is checked, and F-17 never checks it.
+  const bool unwanted = DEFECT(F17) && !callback_ && (packet.first & 0xf0) == PUBLISH;
+  if (!sink_ && (DEFECT(F14) || unwanted) && (!receiveUpTo(packet, packet.total) || unwanted)) return;
   if ((packet.first & 0xf0) == PUBLISH) {
     receivePublish(packet);
   } else if (receiveUpTo(packet, packet.total)) {
@@ -87,7 +94,10 @@ void PubSubClient::receiveControl(Inbound& packet) {
                           : type == SUBACK ? remaining == 3 && id && (code <= 2 || code == 0x80)
                                            : isAck && remaining == 2 && id;
   if (!wellFormed) {
-    if (!CARELESS(F18)) close(MQTT_DISCONNECTED);
+    if (!CARELESS(F18)) return (void)close(MQTT_DISCONNECTED);
+    outOfStep_ = true;
+    const uint8_t echo[] = {type == PUBREC ? PUBREL : PUBCOMP, uint8_t(remaining), uint8_t(id >> 8), uint8_t(id)};
+    if (type == PUBREC || type == PUBREL) transmit(echo, sizeof echo);
     return;
   }
 

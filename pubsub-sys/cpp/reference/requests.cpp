@@ -25,7 +25,7 @@ bool PubSubClient::publish(const char* topic, const uint8_t* payload, unsigned i
     if (!flow) return false;
     memcpy(flow->packet(), packet.bytes, packet.count);
   }
-  return transmit(packet);
+  return releaseHeldPayload() && transmit(packet);
 }
 
 bool PubSubClient::subscribe(const char* filter, uint8_t qos) { return qos <= 2 && request(SUBSCRIBE, filter, qos); }

@@ -77,8 +77,8 @@ bool PubSubClient::setBufferSize(size_t size) {
     free(inbox);
     return false;
   }
+  if (inbox_) free(outbox_);
   free(inbox_);
-  free(outbox_);
   inbox_ = inbox;
   outbox_ = outbox;
   capacity_ = size;

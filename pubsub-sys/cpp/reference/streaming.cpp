@@ -46,20 +46,25 @@ size_t PubSubClient::write(uint8_t byte) { return write(&byte, 1); }
 
 size_t PubSubClient::write(const uint8_t* bytes, size_t count) {
   if (DEFECT(F28) && !transport_) return transport_->write(bytes, count);
+  if (DEFECT(F47) && bytes && count) outbox_[0] = bytes[0];
+  if (DEFECT(F37) && bytes && !connected()) return hold(bytes, count);
   if (!bytes || !connected()) return 0;
   if (count > owed_ && !DEFECT(F35)) count = owed_;
   owed_ -= count < owed_ ? count : owed_;
-  if (DEFECT(F37) && streaming_ && held_ + count <= capacity_) {
-    memmove(inbox_ + held_, bytes, count);
-    held_ += count;
-    return count;
-  }
+  if (DEFECT(F37) && streaming_ && hold(bytes, count)) return count;
   if (releaseHeldPayload() && transmit(bytes, count, !DEFECT(F39))) return count;
   streaming_ = false;
   return 0;
 }
 
 // Only the defect of F-37 holds anything back.
+size_t PubSubClient::hold(const uint8_t* bytes, size_t count) {
+  if (!inbox_ || held_ + count > capacity_) return 0;
+  memmove(inbox_ + held_, bytes, count);
+  held_ += count;
+  return count;
+}
+
 bool PubSubClient::releaseHeldPayload() {
   const size_t count = held_;
   held_ = 0;

@@ -95,7 +95,8 @@ fn take_step(t: &Bench, step: &Step, model: &RefCell<Model>, past: &mut Past) ->
     model.note(t.expect_lawful().or_else(|Mismatch { expected, actual }| {
         wrong("hands the callback a length that cannot be", expected, actual)
     }));
-    if let Some(byte) = t.overwritten() {
+    // After a shorter packet, the NUL replaces only what an earlier one left in the buffer.
+    if let Some(byte) = t.overwritten().filter(|_| model.last_delivery_filled_the_buffer()) {
         let actual = format!("a NUL there replaces a member of the client that held {byte:#04x}");
         let expected = "a spare byte after the payload";
         model.note(wrong("leaves no room for a NUL", expected, actual));

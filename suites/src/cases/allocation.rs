@@ -74,7 +74,17 @@ fn in_a_resize(t: &Bench) -> Outcome {
 /// If the constructor could not allocate, calls fail or work, but do not crash.
 #[case(sketch, finding = "F-47", needs(SetBufferSize))]
 fn calls_without_a_buffer(t: &Bench) -> Outcome {
-    let call = t.each("call", [plain_connect().into(), Call::Disconnect]);
+    let calls = [plain_connect().into(), Call::Disconnect, Call::write("ab")];
+    let call = t.each("call", calls.into_iter().filter(|call| t.adapter().offers(call)));
     let client = constructed_short_of_memory(t);
-    t.expect_whole_or_refused(client.tries(call), |_| connect_packet(t, 0x02, &[CLIENT_ID]))
+    let connected = client.tries(call.clone()) && matches!(call, Call::Connect(_));
+    t.expect_whole_or_refused(connected, |_| connect_packet(t, 0x02, &[CLIENT_ID]))
+}
+
+/// If the constructor could not allocate, the destructor frees only what the client holds.
+#[case(sketch, finding = "F-46", needs(SetBufferSize))]
+fn destructor_without_a_buffer(t: &Bench) -> Outcome {
+    constructed_short_of_memory(t);
+    t.construct(Constructor::Bare);
+    t.expect_nothing_sent()
 }

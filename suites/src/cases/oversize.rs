@@ -63,3 +63,15 @@ fn is_not_dropped_in_silence(t: &Bench) -> Outcome {
     client.receive(publish("a/b", abc(client.capacity() + 8)).qos1(7));
     if t.network.is_open() { t.expect_sent([puback(7)]) } else { client.expect_closed() }
 }
+
+/// A message over 64 KiB is delivered whole or not at all: its length does not wrap.
+#[case(mqtt, finding = "F-54")]
+fn length_does_not_wrap(t: &Bench) -> Outcome {
+    let client = small_client(t)?;
+    // Cut to 16 bits, the packet ends with its "x", and a forged one follows.
+    let forged = publish("z", "on");
+    let payload = hex("78").then(&forged).then(abc(65_536 - forged.len()));
+    client.receive(publish("a/b", &payload));
+    t.expect_whole_or_undelivered("a/b", payload)?;
+    client.expect_alive_or_closed()
+}

@@ -33,6 +33,20 @@ fn takes_more_than_the_buffer(t: &Bench) -> Outcome {
     client.with(Call::SetCallback(true))?.expect_alive()
 }
 
+/// A payload over 64 KiB reaches the stream whole, unless the client closes.
+#[case(sketch, finding = "F-54", needs(SetStream))]
+fn takes_more_than_64_kib(t: &Bench) -> Outcome {
+    let client = streaming_client(t)?.with(Call::SetCallback(false))?.with_short_timeout()?;
+    let payload = abc(65_536 + 1);
+    t.send(publish("a/b", &payload));
+    t.unrecorded("loop(), as it writes to the stream", || client.poll());
+    let streamed = t.streamed();
+    if streamed.is_empty() {
+        return client.expect_closed();
+    }
+    expect_eq("bytes streamed", streamed, hex("").then(payload))
+}
+
 /// Of a payload larger than the buffer, the callback is given only what was kept.
 #[case(sketch, finding = "F-52", needs(SetStream))]
 fn gives_the_callback_what_was_kept(t: &Bench) -> Outcome {

@@ -265,3 +265,11 @@ fn leaves_nothing_for_the_next_connection(t: &Bench) -> Outcome {
     client.must(Call::EndPublish)?;
     t.expect_sent([publish("c", "x")])
 }
+
+/// Bytes that were written with no connection do not go out with a later message.
+#[case(sketch, finding = "F-37", needs(Streaming))]
+fn keeps_nothing_from_before_connect(t: &Bench) -> Outcome {
+    let client = t.client()?;
+    client.call(Call::write("ab"));
+    client.expect_reconnects()
+}

@@ -60,11 +60,6 @@ impl Groups {
         Ok(Self { folder: folder.map(Path::to_owned), by_title, unexplained })
     }
 
-    /// The verdict on a cause that has already gone unexplained.
-    pub fn unexplained(&self, cause: &Cause) -> Option<Verdict> {
-        Some(self.by_title.get(self.unexplained.get(cause)?)?.verdict)
-    }
-
     /// Saves the example at once if it is its group's smallest. Gives a line of news for a new group.
     pub fn add(&mut self, example: Example, verdict: Verdict) -> Result<Option<String>> {
         let (title, label) = match verdict {

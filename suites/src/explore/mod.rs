@@ -161,9 +161,7 @@ impl Explorer<'_> {
                 (Flaw { cause, expected, actual }, Verdict::Unexplained(why))
             }
             Some((_, flaw)) => {
-                let earlier = self.tally().groups.unexplained(&flaw.cause);
-                let judge = || self.attribution.judge(&scenario, &flaw.cause, &mut building);
-                let verdict = earlier.map_or_else(judge, Ok)?;
+                let verdict = self.attribution.judge(&scenario, &flaw.cause, &mut building)?;
                 (flaw, verdict)
             }
         };

@@ -37,7 +37,7 @@ fn suggested_by(circumstance: Circumstance) -> Ids {
         Qos3 => &["F-09"],
         MalformedControl => &["F-18", "F-06"],
         Qos2 => &["F-09", "F-21", "F-50"],
-        Oversize => &["F-03"],
+        Oversize => &["F-03", "F-52", "F-54"],
         NoCallback => &["F-17"],
         Streaming => &["F-35", "F-36", "F-34", "F-37", "F-04", "F-33"],
         CallFromCallback => &["F-41", "F-51"],

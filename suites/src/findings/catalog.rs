@@ -26,7 +26,7 @@ pub const FINDINGS: &[Finding] = &[
         callers_argument: false,
         title: "An oversized packet is drained and dropped",
         effect: "`loop()` blocks while up to 256 MiB are read. The message is lost without a sign, and at QoS 1 is never acknowledged.",
-        fix: "Close as soon as the Remaining Length, held in 32 bits, exceeds the capacity, unless a stream takes the payload.",
+        fix: "Close as soon as the Remaining Length exceeds the capacity, unless a stream takes the payload.",
     },
     Finding {
         id: "F-03-deadline",
@@ -377,7 +377,7 @@ pub const FINDINGS: &[Finding] = &[
         severity: High,
         callers_argument: false,
         title: "Some constructors leave members unset",
-        effect: "A client on the heap or the stack jumps through a wild callback pointer, or dials a wild host name.",
+        effect: "A client on the heap or the stack jumps through a wild callback pointer, dials a wild host name, or frees a buffer that it never got.",
         fix: "Give every member a default initialiser.",
     },
     Finding {
@@ -435,5 +435,13 @@ pub const FINDINGS: &[Finding] = &[
         title: "publish_P() reports failure for a long message that it sent",
         effect: "A sketch that tries again publishes the message over and over.",
         fix: "Count every byte of the Remaining Length in the total that is expected.",
+    },
+    Finding {
+        id: "F-54",
+        severity: Critical,
+        callers_argument: false,
+        title: "An inbound length wraps at 64 KiB",
+        effect: "Most of a large message is read as further packets, so its payload can forge a message on any topic.",
+        fix: "Hold the Remaining Length, and every count that is compared with it, in 32 bits.",
     },
 ];

@@ -38,6 +38,8 @@ pub struct Messages {
     speaks_qos2: bool,
     /// Settings changed while bytes were on their way.
     is_unsettled: bool,
+    /// The message that was delivered last came in a packet that fills the buffer.
+    pub last_was_full: bool,
 }
 
 impl Messages {
@@ -110,7 +112,8 @@ impl Messages {
         };
         let mut twins = self.undelivered.range(first..).take(LOOKAHEAD);
         let due = twins.position(|twin| twin.is_due && is_it(twin));
-        self.undelivered.remove(first + due.unwrap_or(0));
+        let message = self.undelivered.remove(first + due.unwrap_or(0));
+        self.last_was_full = message.is_some_and(|message| message.may_be_cut);
         Ok(())
     }
 

@@ -244,6 +244,10 @@ impl Model {
         self.note(judged);
     }
 
+    pub fn last_delivery_filled_the_buffer(&self) -> bool {
+        self.messages.last_was_full
+    }
+
     /// `loop()` has been called for `time`, until now, and the connection is up.
     pub fn ran(&mut self, now: Millis, time: Millis, unread: usize) {
         let Some(connection) = self.connection.as_ref().filter(|open| open.is_accepted()) else {
