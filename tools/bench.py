@@ -149,17 +149,19 @@ def time_tools(bench: Bench) -> None:
 
 def time_nextest(bench: Bench) -> None:
     scratch = bench.scratch
-    settings = {
-        "PUBSUBCLIENT_DIR": str(scratch.library),
-        "PUBSUB_CONFORM_FINDINGS": str(scratch.folder / "findings.toml"),
-    }
-    bench.show("cargo nextest run", bench.once(["cargo", "nextest", "run"], **settings).seconds)
+    cost = bench.once(
+        ["cargo", "nextest", "run"],
+        PUBSUBCLIENT_DIR=str(scratch.library),
+        PUBSUB_CONFORM_FINDINGS=str(scratch.folder / "findings.toml"),
+    )
+    bench.show("cargo nextest run", cost.seconds)
 
 
 def time_fresh_clone(bench: Bench) -> None:
     clone = bench.scratch.folder / "clone"
     bench.once(["git", "clone", ROOT, clone])
-    command = ["cargo", "test", "--offline", "--", *bench.scratch.command(bench.scratch.library)[1:]]
+    arguments = bench.scratch.command(bench.scratch.library)[1:]
+    command = ["cargo", "test", "--offline", "--", *arguments]
     settings = {"CARGO_TARGET_DIR": "target", "PUBSUB_CONFORM_CACHE": str(clone / "cache")}
     seconds = bench.once(command, clone, **settings).seconds
     print(f"{'a fresh clone to its first verdict':<52}{seconds:>8.1f} s   target 90")

@@ -19,8 +19,9 @@ mod suite;
 mod summary;
 mod worker;
 
+use std::panic;
 use std::path::PathBuf;
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
 
 use anyhow::Result;
 use conform_runner::isolation::{self, printable};
@@ -29,6 +30,8 @@ use cli::Options;
 pub use registry::CATALOG;
 use subject::Subject;
 pub use subject::defect_define;
+
+const COULD_NOT_RUN: u8 = 2;
 
 /// In a worker, `malloc` is ASan's. Staying off it is faster, and leaves its heap to the library.
 #[global_allocator]
@@ -59,14 +62,26 @@ pub fn main(origin: Origin) -> ExitCode {
     if isolation::is_worker() {
         worker::serve();
     }
+    end_quietly_on_a_closed_pipe();
     match run(&Options::from_command_line(), &origin) {
         Ok(Colour::Green) => ExitCode::SUCCESS,
         Ok(Colour::Red) => ExitCode::from(101),
         Err(error) => {
             eprintln!("error: {}", printable(&format!("{error:#}")));
-            ExitCode::from(2)
+            ExitCode::from(COULD_NOT_RUN)
         }
     }
+}
+
+/// `println!` and libtest-mimic both panic once a reader such as `head` has gone.
+fn end_quietly_on_a_closed_pipe() {
+    let usual = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        if panic.to_string().contains("Broken pipe") {
+            process::exit(COULD_NOT_RUN.into());
+        }
+        usual(panic);
+    }));
 }
 
 fn run(options: &Options, origin: &Origin) -> Result<Colour> {

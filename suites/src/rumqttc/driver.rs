@@ -157,6 +157,7 @@ impl Driver {
     }
 
     /// Waits for what `poll` gives. The link reports a hang if that is never.
+    #[expect(clippy::result_large_err, reason = "it is rumqttc's own result")]
     pub fn wait(&mut self) -> Polled {
         let began = self.network.now();
         loop {

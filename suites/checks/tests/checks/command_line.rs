@@ -104,3 +104,11 @@ fn colour_is_for_terminals_or_on_request() {
     Run::of(sandbox.command("--finding F-11").envs([("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]))
         .never_says("\x1b[");
 }
+
+#[rstest]
+fn a_closed_pipe_ends_the_run_quietly(#[values("--list", "connect::")] arguments: &str) {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let sandbox = Sandbox::new();
+    Run::of(sandbox.command(arguments).stdout(writer)).ends(COULD_NOT_RUN).never_says("panicked");
+}

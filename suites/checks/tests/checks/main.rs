@@ -9,6 +9,7 @@ mod hostile;
 mod other_clients;
 mod report;
 mod sandbox;
+mod scenarios;
 mod shapes;
 mod surroundings;
 mod verdicts;

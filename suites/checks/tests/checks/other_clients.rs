@@ -3,7 +3,6 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::process::{Command, Stdio};
-use std::time::Duration;
 
 use crate::sandbox::*;
 
@@ -39,13 +38,6 @@ fn interop_with(sandbox: &Sandbox, mosquitto: &str) -> Command {
 
 fn is_tidy(sandbox: &Sandbox) -> bool {
     fs::read_dir(sandbox.path("tmp")).unwrap().next().is_none()
-}
-
-fn eventually(holds: impl Fn() -> bool) -> bool {
-    (0..3000).any(|_| {
-        std::thread::sleep(Duration::from_millis(10));
-        holds()
-    })
 }
 
 #[test]

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::time::Duration;
 
 use tempfile::TempDir;
 
@@ -20,6 +21,15 @@ pub fn workspace() -> &'static Path {
 
 pub fn binary() -> PathBuf {
     std::env::current_exe().unwrap().parent().unwrap().with_file_name("pubsub-conform")
+}
+
+/// Whether this comes to hold within half a minute.
+#[must_use]
+pub fn eventually(holds: impl Fn() -> bool) -> bool {
+    (0..3000).any(|_| {
+        std::thread::sleep(Duration::from_millis(10));
+        holds()
+    })
 }
 
 pub struct Sandbox(TempDir);

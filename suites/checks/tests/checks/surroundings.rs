@@ -112,12 +112,6 @@ fn results_are_the_same_in_any_order_on_any_number_of_threads() {
     assert_eq!((order(1) == order(1), order(1) == order(2)), (true, false));
 }
 
-fn eventually(what: &str, holds: impl Fn() -> bool) {
-    let waited =
-        (0..3000).any(|_| holds() || (std::thread::sleep(Duration::from_millis(10)), false).1);
-    assert!(waited, "still waiting until {what}");
-}
-
 /// A zombie that nobody reaps, as in a container, has ended all the same.
 fn is_running(pid: &str) -> bool {
     let state = Run::of(Command::new("ps").args(["-o", "stat=", "-p", pid])).text;
@@ -136,13 +130,13 @@ fn an_interrupted_run_leaves_no_process_and_the_ledger_whole(
     sandbox.write("findings.toml", "# mine\n");
     let mut command = sandbox.command("--library lib --bless --exact publish::sets_retain");
     let mut runner = command.process_group(0).stdout(Stdio::null()).spawn().unwrap();
-    eventually("the case runs", || {
-        fs::read_to_string(sandbox.path("pids")).is_ok_and(|pids| pids.ends_with('.'))
-    });
+    let case_runs =
+        || fs::read_to_string(sandbox.path("pids")).is_ok_and(|pids| pids.ends_with('.'));
+    assert!(eventually(case_runs));
     interrupt(Pid::from_child(&runner)).unwrap();
     assert!(!runner.wait().unwrap().success());
     for pid in sandbox.read("pids").trim_end_matches('.').split(' ') {
-        eventually("the worker and its child end", || !is_running(pid));
+        assert!(eventually(|| !is_running(pid)), "{pid} outlives the runner");
     }
     assert_eq!(sandbox.read("findings.toml"), "# mine\n");
 }

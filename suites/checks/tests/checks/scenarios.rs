@@ -1,0 +1,100 @@
+//! `--replay` and `--explore`.
+
+use std::fs;
+use std::path::PathBuf;
+
+use rstest::rstest;
+
+use crate::sandbox::*;
+
+const TRUSTS_TOPICS: &str = "--subject reference --define DEFECT_F02";
+
+fn files(folder: PathBuf) -> Vec<PathBuf> {
+    let mut files: Vec<_> =
+        fs::read_dir(folder).unwrap().map(|file| file.unwrap().path()).collect();
+    assert!(!files.is_empty());
+    files.sort();
+    files
+}
+
+fn replay(sandbox: &Sandbox, subject: &str, file: PathBuf) -> Run {
+    Run::of(sandbox.command(subject).arg("--replay").arg(file))
+}
+
+#[test]
+fn every_example_is_green_on_the_reference_client() {
+    for example in files(workspace().join("examples")) {
+        replay(&Sandbox::new(), "--subject reference", example).ends(GREEN).says("| tx 10 ");
+    }
+}
+
+#[rstest]
+#[case("topic-overflow", "DEFECT_F02", "AddressSanitizer")]
+#[case("short-write", "DEFECT_F05", "write() takes 5 of")]
+#[case("stalled-payload", "DEFECT_F14", r#"delivers "door" "open""#)]
+fn an_example_is_red_with_its_defect(#[case] name: &str, #[case] define: &str, #[case] sign: &str) {
+    let example = workspace().join(format!("examples/{name}.scenario"));
+    let subject = format!("--subject reference --define {define}");
+    replay(&Sandbox::new(), &subject, example).ends(RED).says(sign);
+}
+
+#[test]
+fn a_scenario_runs_on_rumqttc_too() {
+    let example = workspace().join("examples/conversation.scenario");
+    replay(&Sandbox::new(), "--subject rumqttc", example).ends(GREEN).says("| tx 40 02 00 07");
+}
+
+#[test]
+fn a_failed_expectation_names_its_line() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.scenario", "connect \"n1\"\npublish \"a\" \"b\"\nexpect tx 30 00\n");
+    sandbox.run("--replay a.scenario").ends(RED).says("a.scenario:3:1").says("30 04 00 01 61 62");
+}
+
+#[rstest]
+#[case("connect \"n1\"\nrx 30 0g\n", "a.scenario:2:")]
+#[case("conect \"n1\"\n", "`connect`")]
+#[case("", "it has no step")]
+fn a_bad_scenario_cannot_run(#[case] text: &str, #[case] complaint: &str) {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.scenario", text);
+    sandbox.run("--replay a.scenario").ends(COULD_NOT_RUN).says(complaint).never_says("verdict");
+}
+
+#[test]
+fn the_timeline_of_a_failed_case_replays() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.run(&format!("{TRUSTS_TOPICS} --exact malformed::topic_past_the_buffer"));
+    let timeline = run.text.lines().filter(|line| line.trim_start().starts_with("0ms "));
+    sandbox.write("a.scenario", timeline.collect::<Vec<_>>().join("\n"));
+    replay(&sandbox, TRUSTS_TOPICS, sandbox.path("a.scenario")).ends(RED).says("AddressSanitizer");
+    replay(&sandbox, "--subject reference", sandbox.path("a.scenario")).ends(GREEN);
+}
+
+#[test]
+fn exploring_the_reference_client_finds_nothing() {
+    Sandbox::new().run("--subject reference --explore 3").ends(GREEN).says(" 0 failed");
+}
+
+#[test]
+fn exploring_saves_a_new_defect_as_scenarios_that_replay() {
+    let sandbox = Sandbox::new();
+    sandbox.run(&format!("{TRUSTS_TOPICS} --explore 3 --out found")).ends(RED).says("UNEXPLAINED");
+    for found in files(sandbox.path("found")) {
+        replay(&sandbox, TRUSTS_TOPICS, found.clone()).ends(RED);
+        replay(&sandbox, "--subject reference", found).ends(GREEN);
+    }
+}
+
+#[rstest]
+#[case::its_own("F-05", GREEN, "explained: F-05")]
+#[case::another("F-11", RED, "no open finding makes the reference client fail it")]
+fn only_the_right_open_finding_explains_a_failure(
+    #[case] open: &str,
+    #[case] status: i32,
+    #[case] words: &str,
+) {
+    let sandbox = Sandbox::with_library();
+    sandbox.write("findings.toml", format!("[subjects.mine.findings]\n{open} = \"open\"\n"));
+    sandbox.run("--library lib --define DEFECT_F05 --explore 2").ends(status).says(words);
+}
