@@ -41,6 +41,7 @@ struct Api {
     size_t transferLimit;  // 0 for none
     uint16_t keepAlive;
     uint16_t socketTimeout;
+    int stateConstants[10];
 };
 
 struct Hooks {

@@ -8,6 +8,15 @@
 
 #include "abi.h"
 
+#define PSC_STATES                                                                                         \
+    MQTT_CONNECTION_LOST, MQTT_CONNECT_FAILED, MQTT_DISCONNECTED, MQTT_CONNECTED, MQTT_CONNECT_BAD_PROTOCOL, \
+        MQTT_CONNECT_BAD_CLIENT_ID, MQTT_CONNECT_UNAVAILABLE, MQTT_CONNECT_BAD_CREDENTIALS, MQTT_CONNECT_UNAUTHORIZED
+
+namespace psc {
+// These stand in for any such macro that the header lacks.
+enum { MQTT_CONNECTION_TIMEOUT = -4, PSC_STATES };
+}  // namespace psc
+
 // Last, so that its macros reach nothing above.
 #include <PubSubClient.h>
 
@@ -81,14 +90,17 @@ constexpr Entry entries[] = {
 #include "entries.def"
 };
 
-}  // namespace psc
-
-const psc::Api psc_api = {
-    psc::entries,
-    sizeof psc::entries / sizeof *psc::entries,
+const Api api = {
+    entries,
+    sizeof entries / sizeof *entries,
     sizeof(PubSubClient),
     static_cast<size_t>(MQTT_MAX_PACKET_SIZE),
     static_cast<size_t>(MQTT_MAX_TRANSFER_SIZE),
     static_cast<uint16_t>(MQTT_KEEPALIVE),
     static_cast<uint16_t>(MQTT_SOCKET_TIMEOUT),
+    {MQTT_CONNECTION_TIMEOUT, PSC_STATES},
 };
+
+}  // namespace psc
+
+const psc::Api psc_api = psc::api;

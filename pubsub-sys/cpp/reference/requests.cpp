@@ -3,7 +3,7 @@
 #include "names.h"
 
 bool PubSubClient::publish(const char* topic, const char* text, bool retained) {
-  return publish(topic, reinterpret_cast<const uint8_t*>(text), text ? strlen(text) : 0, retained);
+  return publish(topic, reinterpret_cast<const uint8_t*>(text), text || DEFECT(F55) ? strlen(text) : 0, retained);
 }
 
 bool PubSubClient::publish(const char* topic, const uint8_t* payload, unsigned int length, bool retained) {

@@ -19,7 +19,7 @@ bool PubSubClient::sendPublishHeader(const char* topic, size_t length, bool reta
 }
 
 bool PubSubClient::publish_P(const char* topic, const char* text, bool retained) {
-  size_t length = !text ? 0 : DEFECT(F31) ? strlen(text) : strlen_P(text);
+  size_t length = !text && !DEFECT(F55) ? 0 : DEFECT(F31) ? strlen(text) : strlen_P(text);
   if (DEFECT(F32) && length > capacity_) length = capacity_;
   return publish_P(topic, reinterpret_cast<const uint8_t*>(text), length, retained);
 }

@@ -55,6 +55,7 @@ pub struct Api {
     pub transfer_limit: usize,
     pub keep_alive: u16,
     pub socket_timeout: u16,
+    pub state_constants: [i32; 10],
 }
 
 #[repr(C)]

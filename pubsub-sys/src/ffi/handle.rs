@@ -79,6 +79,12 @@ impl Handle {
         }
     }
 
+    /// The header's ten names for what `state()` gives, from `MQTT_CONNECTION_TIMEOUT` to
+    /// `MQTT_CONNECT_UNAUTHORIZED`. One that is no macro has upstream 2.8's value.
+    pub fn state_constants(&self) -> [i32; 10] {
+        self.library.state_constants
+    }
+
     /// Makes the call and returns its result, or 0 if that is no number. Copying and assigning
     /// give 1 when done. It may be used from [`Host::message`].
     pub fn call(&self, call: &Call) -> Result<i64, Unsupported> {

@@ -29,6 +29,7 @@ pub struct Defaults {
 pub struct Library {
     pub(super) glue: Glue,
     pub(super) client_size: usize,
+    pub(super) state_constants: [i32; 10],
     functions: Vec<Option<Function>>,
     defaults: Defaults,
 }
@@ -61,6 +62,7 @@ impl Library {
         Ok(Self {
             glue,
             client_size: api.client_size,
+            state_constants: api.state_constants,
             functions: functions.collect::<Result<_>>()?,
             defaults: Defaults {
                 buffer: api.buffer,

@@ -51,7 +51,17 @@ impl Bench {
     /// Runs the case once for each item, each time from the start on a new bench, and judges every
     /// run. Several calls give every combination. Put the smallest item first.
     pub fn each<T: Debug>(&self, name: &str, items: impl IntoIterator<Item = T>) -> T {
-        self.point.choose(name, items.into_iter().collect())
+        self.point.choose(items.into_iter().collect(), |item| format!("{name} {item:?}"))
+    }
+
+    /// As `each`, with points that are named as timelines write their calls.
+    pub fn each_call(&self, calls: impl IntoIterator<Item = Call>) -> Call {
+        self.point.choose(calls.into_iter().collect(), |call| format!("`{}`", Written(call)))
+    }
+
+    /// The same, for any step.
+    pub fn each_step(&self, steps: impl IntoIterator<Item = Step>) -> Step {
+        self.point.choose(steps.into_iter().collect(), |step| format!("`{step}`"))
     }
 
     /// Runs what a case needs before its test begins. A failure in it is never an expected one.

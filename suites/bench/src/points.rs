@@ -4,7 +4,6 @@
 //! each other in one process; after a crash, the next process starts at the following point.
 
 use std::cell::{Cell, RefCell};
-use std::fmt::Debug;
 use std::panic::{self, AssertUnwindSafe};
 use std::rc::Rc;
 
@@ -74,11 +73,11 @@ impl Point {
         });
     }
 
-    pub(crate) fn choose<T: Debug>(&self, name: &str, mut items: Vec<T>) -> T {
+    pub(crate) fn choose<T>(&self, mut items: Vec<T>, label: impl Fn(&T) -> String) -> T {
         let mut choices = self.choices.borrow_mut();
         let (index, count) = (self.path.get(choices.len()).copied().unwrap_or(0), items.len());
         let item = items.swap_remove(index);
-        let choice = Choice { index, count, label: format!("{name} {item:?}") };
+        let choice = Choice { index, count, label: label(&item) };
         self.journal.append(&Record::Chose(choice.clone()));
         choices.push(choice);
         item

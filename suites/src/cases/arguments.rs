@@ -14,7 +14,7 @@ fn client_for<'a>(t: &'a Bench, call: &Call) -> Outcome<Client<'a>> {
 }
 
 fn refuses_each(t: &Bench, calls: impl IntoIterator<Item = Call>) -> Outcome {
-    let call = t.each("call", calls);
+    let call = t.each_call(calls);
     client_for(t, &call)?.must_refuse(call)
 }
 
@@ -36,6 +36,18 @@ fn null_filter(t: &Bench) -> Outcome {
 fn null_client_id(t: &Bench) -> Outcome {
     let accepted = t.client()?.tries(Connect::new(Arg::Null));
     t.expect_whole_or_refused(accepted, |_| connect_packet(t, 0x02, &[""]))
+}
+
+/// A NULL text is published as an empty payload, or refused.
+#[case(sketch, finding = "F-55")]
+fn null_text(t: &Bench) -> Outcome {
+    let plain = Publish::text("a/b", Arg::Null);
+    let retained = plain.clone().retain(true);
+    let calls = [plain, retained.clone(), retained.progmem(Memory::Flash)].map(Call::from);
+    let call = t.each_call(calls.into_iter().filter(|call| t.adapter().offers(call)));
+    let retain = matches!(call, Call::Publish(Publish { retain: Some(true), .. }));
+    let accepted = t.connected()?.tries(call);
+    t.expect_whole_or_refused(accepted, |_| publish("a/b", "").retain(retain))
 }
 
 /// A NULL will message is refused, or taken as empty.

@@ -218,7 +218,7 @@ fn tiny_while_connected(t: &Bench) -> Outcome {
     ];
     let others =
         [Stimulus::send(publish("a", "").qos1(7)).into(), Step::Wait(t.keep_alive() + TOLERANCE)];
-    let step = t.each("step", requests.map(Step::Call).into_iter().chain(others));
+    let step = t.each_step(requests.map(Step::Call).into_iter().chain(others));
     let client = t.connected()?.with_buffer(size)?;
     t.step(step);
     client.poll();

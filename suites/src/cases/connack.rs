@@ -36,6 +36,12 @@ fn refusal_sets_the_state(t: &Bench) -> Outcome {
     client.expect_state(code.into())
 }
 
+/// The header's macros from `MQTT_CONNECTION_TIMEOUT` to `MQTT_CONNECT_UNAUTHORIZED` are what `state()` gives.
+#[case(sketch)]
+fn macros_name_the_states(t: &Bench) -> Outcome {
+    expect_eq("their values", cpp(t).state_constants(), [-4, -3, -2, -1, 0, 1, 2, 3, 4, 5])
+}
+
 /// A CONNACK that says that a session is present is an acceptance.
 #[case(mqtt, needs(KeepSession))]
 fn accepts_a_present_session(t: &Bench) -> Outcome {

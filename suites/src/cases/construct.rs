@@ -97,10 +97,13 @@ fn does_not_connect(t: &Bench) -> Outcome {
 #[case(sketch)]
 fn without_a_transport_refuses_requests(t: &Bench) -> Outcome {
     let message = Publish::bytes("a", "x").into();
-    let call = t.each(
-        "call",
-        [Call::Connected, Call::Loop, message, Call::subscribe("a"), Call::unsubscribe("a")],
-    );
+    let call = t.each_call([
+        Call::Connected,
+        Call::Loop,
+        message,
+        Call::subscribe("a"),
+        Call::unsubscribe("a"),
+    ]);
     t.construct(Constructor::Bare).must_fail(call)
 }
 
@@ -157,7 +160,7 @@ fn copies_the_host_name(t: &Bench) -> Outcome {
 /// With no transport, `connect` fails and `disconnect` does nothing.
 #[case(sketch, finding = "F-28")]
 fn without_a_transport_cannot_connect(t: &Bench) -> Outcome {
-    let call = t.each("call", [plain_connect().into(), Call::Disconnect]);
+    let call = t.each_call([plain_connect().into(), Call::Disconnect]);
     let client = t.construct(Constructor::Bare).with(Call::SetServer(server(Address::Ip(IP))))?;
     client.must_fail(call)?;
     client.must_fail(Call::Connected)
@@ -166,7 +169,7 @@ fn without_a_transport_cannot_connect(t: &Bench) -> Outcome {
 /// With no transport, `write` sends nothing and does not crash.
 #[case(sketch, finding = "F-28", needs(Streaming))]
 fn without_a_transport_cannot_write(t: &Bench) -> Outcome {
-    let call = t.each("call", [Call::WriteByte(1), Call::write("ab")]);
+    let call = t.each_call([Call::WriteByte(1), Call::write("ab")]);
     t.construct(Constructor::Bare).call(call);
     t.expect_nothing_sent()
 }
@@ -175,8 +178,7 @@ fn without_a_transport_cannot_write(t: &Bench) -> Outcome {
 #[case(sketch, finding = "F-45", sanitized)]
 fn copies_own_their_buffer(t: &Bench) -> Outcome {
     let copies = [true, false].map(|keep_copy| Call::Copy { keep_copy });
-    let copy =
-        t.each("call", copies.into_iter().chain([Call::AssignTemporary, Call::AssignToOther]));
+    let copy = t.each_call(copies.into_iter().chain([Call::AssignTemporary, Call::AssignToOther]));
     let client = t.client()?;
     client.call(copy);
     client.call(Call::SetServer(server(Address::Ip(IP))));

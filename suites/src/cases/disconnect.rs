@@ -73,7 +73,7 @@ fn notices_the_broker_closing(t: &Bench) -> Outcome {
 /// When the broker closes, `state()` becomes MQTT_CONNECTION_LOST, whichever call notices.
 #[case(sketch)]
 fn loss_sets_the_state(t: &Bench) -> Outcome {
-    let call = t.each("call", [Call::Connected, Call::Loop, Publish::bytes("a", "x").into()]);
+    let call = t.each_call([Call::Connected, Call::Loop, Publish::bytes("a", "x").into()]);
     let client = t.connected()?;
     t.step(Fault::Close(0));
     client.must_fail(call)?;
@@ -95,7 +95,7 @@ fn delivers_what_came_before_the_close(t: &Bench) -> Outcome {
 fn requests_fail_without_a_connection(t: &Bench) -> Outcome {
     let requests = [Publish::bytes("a", "x").into(), Publish::text("a", "x").into()];
     let request =
-        t.each("call", requests.into_iter().chain([Call::subscribe("a"), Call::unsubscribe("a")]));
+        t.each_call(requests.into_iter().chain([Call::subscribe("a"), Call::unsubscribe("a")]));
     let was_connected = t.each("after a connection", [false, true]);
     let client = t.client()?;
     if was_connected {

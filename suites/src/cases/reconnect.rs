@@ -117,10 +117,10 @@ fn on_a_transport_that_the_sketch_opened(t: &Bench) -> Outcome {
 /// Nor does a streamed or flash publish go out on such a transport before CONNECT.
 #[case(sketch, finding = "F-29", needs(Streaming, PublishP), checks = "3.1.0-1")]
 fn streams_nothing_before_connect(t: &Bench) -> Outcome {
-    let call = t.each(
-        "call",
-        [Call::begin_publish("a", 1), Publish::bytes("a", "x").progmem(Memory::Flash).into()],
-    );
+    let call = t.each_call([
+        Call::begin_publish("a", 1),
+        Publish::bytes("a", "x").progmem(Memory::Flash).into(),
+    ]);
     let client = t.client()?;
     t.step(Step::OpenTransport(0));
     client.must_refuse(call)

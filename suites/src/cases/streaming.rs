@@ -217,7 +217,7 @@ fn defers_an_acknowledgement(t: &Bench) -> Outcome {
 fn keeps_other_calls_out(t: &Bench) -> Outcome {
     let requests = [Publish::bytes("c", "x").into(), Call::subscribe("c"), Call::unsubscribe("c")];
     let call =
-        t.each("call", requests.into_iter().chain([Call::begin_publish("c", 0), Call::Disconnect]));
+        t.each_call(requests.into_iter().chain([Call::begin_publish("c", 0), Call::Disconnect]));
     let client = half_way(t)?.with_short_timeout()?;
     client.call(call);
     expect_intact(t, client)

@@ -91,7 +91,7 @@ fn accepts_a_lower_grant(t: &Bench) -> Outcome {
 /// A message that overtakes the SUBACK or UNSUBACK is delivered and acknowledged.
 #[case(mqtt, checks = "4.5.0-2")]
 fn takes_a_message_before_the_answer(t: &Bench) -> Outcome {
-    let request = t.each("call", [Call::subscribe_at("a", 1), Call::unsubscribe("a")]);
+    let request = t.each_call([Call::subscribe_at("a", 1), Call::unsubscribe("a")]);
     let client = t.connected()?;
     t.step(Stimulus::send(publish("a", "x").qos1(0x4242)).after(10));
     client.must(request)?;

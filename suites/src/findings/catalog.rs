@@ -444,4 +444,12 @@ pub const FINDINGS: &[Finding] = &[
         effect: "Most of a large message is read as further packets, so its payload can forge a message on any topic.",
         fix: "Hold the Remaining Length, and every count that is compared with it, in 32 bits.",
     },
+    Finding {
+        id: "F-55",
+        severity: Low,
+        callers_argument: false,
+        title: "publish() follows a NULL text",
+        effect: "A sketch that passes NULL to clear a retained message crashes.",
+        fix: "Take NULL as an empty payload, or return false.",
+    },
 ];

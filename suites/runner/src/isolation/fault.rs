@@ -87,6 +87,9 @@ fn undefined_behaviour(line: &str) -> Option<Fault> {
     if !place.ends_with(|c: char| c.is_ascii_digit() || c == ')' || c == '>') {
         return None;
     }
+    // An invalid value is whatever the memory held, and so changes from build to build.
+    let invalid = error.strip_prefix("load of value ").and_then(|rest| rest.split_once(' '));
+    let error = invalid.map_or(error.to_owned(), |(_, rest)| format!("load of a value {rest}"));
     let words: Vec<_> = error.split(' ').filter(|word| !word.starts_with("0x")).collect();
     Some(Fault::new(
         FailureKind::Memory,
@@ -121,6 +124,11 @@ mod tests {
         "a.cpp:1:2: runtime error: x\n==7==ERROR: AddressSanitizer: ABRT on unknown address 0x1",
         Crash,
         "AddressSanitizer: ABRT"
+    )]
+    #[case(
+        "a.cpp:1:2: runtime error: load of value 25, which is not a valid value for type 'bool'",
+        Memory,
+        "UndefinedBehaviorSanitizer: load of a value which is not a valid value for type 'bool'"
     )]
     #[case("mqtt: runtime error: no broker", Crash, "exited with status 1")]
     fn reads_the_last_report(
