@@ -37,7 +37,7 @@ mutants:
 
 # The project's own tests.
 check:
-	cargo test --workspace
+	cargo test --workspace --no-fail-fast
 
 # An archive of the binary, named for its version and this platform.
 dist:
