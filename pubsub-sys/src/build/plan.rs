@@ -13,8 +13,10 @@ use super::{Recipe, Source, embedded};
 
 /// These follow the user's `CXXFLAGS`, and so win. The level is pinned because it changes verdicts.
 /// Beside checking bounds, the assertions keep `std::string`, and so its allocations, in the object.
-const FLAGS: [&str; 7] = [
+const FLAGS: [&str; 8] = [
     "-O0",
+    // On clang++'s DWARF 5, gold crashes instead of naming an undefined function.
+    "-gdwarf-4",
     "-g1",
     "-fPIC",
     "-pipe",
@@ -71,11 +73,15 @@ impl Plan {
         }
         flags.extend(define_flags(&recipe.defines)?);
         flags.extend(recipe.hasty.then(|| "-fno-sanitize=vptr".into()));
+        // clang++ alone reports indexing NULL, which would give that crash another kind in a ledger.
+        flags.extend(compiler.is_clang().then(|| "-fno-sanitize=pointer-overflow".into()));
 
-        let api = glue.folder.join(API_UNIT);
-        let with_library = layout.sources.iter().chain([&api]);
         let mut units: Vec<_> =
-            with_library.map(|file| Unit::new(file, &flags, &visible)).collect();
+            layout.sources.iter().map(|file| Unit::new(file, &flags, &visible)).collect();
+        // g++ alone reports an implicit copy of a flag that is not set yet, which does no harm.
+        flags.push("-fno-sanitize=bool,enum".into());
+        let api = glue.folder.join(API_UNIT);
+        units.push(Unit::new(&api, &flags, &visible));
         for folder in [&shim.folder, &glue.folder] {
             let independent = layout::sources(folder, 1)?.into_iter().filter(|file| *file != api);
             units.extend(independent.map(|file| Unit::new(&file, &our_flags, &[])));
