@@ -102,8 +102,8 @@ impl Messages {
             let may_be_cut = has_stream && (message.may_be_cut || self.is_unsettled);
             may_be_cut && message.topic == topic && message.payload.starts_with(payload)
         };
-        let whole = self.undelivered.iter().position(is_it);
-        let Some(first) = whole.or_else(|| self.undelivered.iter().position(is_its_start)) else {
+        let may_be_it = |message| is_it(message) || is_its_start(message);
+        let Some(first) = self.undelivered.iter().position(may_be_it) else {
             return wrong(
                 "delivers a false message",
                 "only what the broker has validly sent is delivered, whole and once",
@@ -112,7 +112,15 @@ impl Messages {
         };
         let mut twins = self.undelivered.range(first..).take(LOOKAHEAD);
         let due = twins.position(|twin| twin.is_due && is_it(twin));
-        let message = self.undelivered.remove(first + due.unwrap_or(0));
+        let taken = match due {
+            // The start of one message or the whole of a later one: which may show only later.
+            Some(due) if !is_it(&self.undelivered[first]) => {
+                self.undelivered[first + due].is_due = false;
+                first
+            }
+            _ => first + due.unwrap_or(0),
+        };
+        let message = self.undelivered.remove(taken);
         self.last_was_full = message.is_some_and(|message| message.may_be_cut);
         Ok(())
     }
