@@ -45,21 +45,6 @@ fn a_scenario_runs_on_rumqttc_too() {
 }
 
 #[test]
-fn a_cut_message_is_not_taken_for_a_later_one_that_equals_it() {
-    let sandbox = Sandbox::new();
-    let scenario = r#"set-stream
-        set-buffer-size 130
-        connect "n1"
-        rx 30 80 01 00 01 61 abc(125)
-        rx 32 80 01 00 01 61 ff 02 abc(123)
-        rx 30 7f 00 01 61 abc(124)
-        run 1s
-        expect delivered "a" abc(124)"#;
-    sandbox.write("a.scenario", scenario);
-    sandbox.run("--subject reference --replay a.scenario").ends(GREEN);
-}
-
-#[test]
 fn a_failed_expectation_names_its_line() {
     let sandbox = Sandbox::new();
     sandbox.write("a.scenario", "connect \"n1\"\npublish \"a\" \"b\"\nexpect tx 30 00\n");

@@ -102,26 +102,25 @@ impl Messages {
             let may_be_cut = has_stream && (message.may_be_cut || self.is_unsettled);
             may_be_cut && message.topic == topic && message.payload.starts_with(payload)
         };
-        let may_be_it = |message| is_it(message) || is_its_start(message);
-        let Some(first) = self.undelivered.iter().position(may_be_it) else {
+        let first = self.undelivered.iter().position(|next| is_it(next) || is_its_start(next));
+        let Some((at, taken)) = first.and_then(|at| Some((at, self.undelivered.remove(at)?)))
+        else {
             return wrong(
                 "delivers a false message",
                 "only what the broker has validly sent is delivered, whole and once",
                 format!("delivers {} on {}", Quote(payload), Quote(topic)),
             );
         };
-        let mut twins = self.undelivered.range(first..).take(LOOKAHEAD);
-        let due = twins.position(|twin| twin.is_due && is_it(twin));
-        let taken = match due {
-            // The start of one message or the whole of a later one: which may show only later.
-            Some(due) if !is_it(&self.undelivered[first]) => {
-                self.undelivered[first + due].is_due = false;
-                first
-            }
-            _ => first + due.unwrap_or(0),
-        };
-        let message = self.undelivered.remove(taken);
-        self.last_was_full = message.is_some_and(|message| message.may_be_cut);
+        self.last_was_full = taken.may_be_cut;
+        // The client may have dropped that one and delivered a later twin, which is then not owed.
+        let mut later = self.undelivered.range_mut(at..).take(LOOKAHEAD);
+        if !taken.is_due
+            && let Some(twin) = later.find(|twin| twin.is_due && is_it(twin))
+        {
+            twin.is_due = false;
+            twin.unreleased = twin.unreleased.or(taken.unreleased);
+            self.last_was_full = false;
+        }
         Ok(())
     }
 
@@ -163,4 +162,55 @@ fn is_discouraged(topic: &[u8]) -> bool {
         |point: u32| point & 0xfffe == 0xfffe || (0xfdd0..=0xfdef).contains(&point);
     let mut letters = topic.utf8_chunks().flat_map(|chunk| chunk.valid().chars());
     letters.any(|letter| letter.is_control() || is_non_character(letter.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A payload, whether it fits the buffer, and what a right client may deliver of it.
+    const FATES: [(&str, bool, Option<&str>); 8] = [
+        ("", true, Some("")),
+        ("a", true, Some("a")),
+        ("ab", true, Some("ab")),
+        ("ab", false, Some("ab")),
+        ("ab", false, Some("a")),
+        ("ab", false, None),
+        ("ac", false, Some("a")),
+        ("a", false, Some("")),
+    ];
+
+    #[test]
+    fn every_right_run_of_five_look_alikes_passes() {
+        for number in 0..FATES.len().pow(5) {
+            let run = [0, 1, 2, 3, 4].map(|at| FATES[number / FATES.len().pow(at) % FATES.len()]);
+            let mut messages = arrived(run.map(|(payload, fits, _)| (payload, fits)));
+            for payload in run.iter().filter_map(|(.., delivered)| *delivered) {
+                assert!(messages.delivered(b"t", payload.as_bytes(), true).is_ok(), "{run:?}");
+            }
+            assert!(messages.settle().is_ok(), "{run:?}");
+        }
+    }
+
+    #[test]
+    fn look_alikes_excuse_no_loss_and_no_repeat() {
+        let twins = || arrived([("ab", false), ("a", true), ("a", true)]);
+        let after = |deliveries| {
+            let mut messages = twins();
+            (0..deliveries).all(|_| messages.delivered(b"t", b"a", true).is_ok())
+                && messages.settle().is_ok()
+        };
+        assert_eq!([0, 1, 2, 3, 4].map(after), [false, false, true, true, false]);
+    }
+
+    fn arrived(payloads: impl IntoIterator<Item = (&'static str, bool)>) -> Messages {
+        let message = |(payload, fits): (&str, bool)| Message {
+            topic: b"t".into(),
+            payload: payload.into(),
+            is_due: fits,
+            may_be_cut: !fits,
+            unreleased: None,
+        };
+        Messages { undelivered: payloads.into_iter().map(message).collect(), ..Messages::default() }
+    }
 }
