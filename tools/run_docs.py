@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 
 from scratch import RED, REFERENCE, ROOT, CannotRunError, run_tool
 
@@ -69,8 +70,11 @@ def main() -> None:
         # The README comes first, since it installs the binary.
         for page in [clone / "README.md", *sorted(clone.glob("docs/*.md"))]:
             shell = ["bash", "-euxo", "pipefail", "-c", "\n".join([SET_UP, *script(page, clone)])]
-            if subprocess.run(shell, cwd=clone, env=environment).returncode != 0:
-                raise CannotRunError(f"the last command above, from {page.name}, went wrong")
+            done = subprocess.run(shell, cwd=clone, env=environment, stdout=PIPE, stderr=STDOUT)
+            if done.returncode != 0:
+                said = done.stdout.decode(errors="replace")
+                raise CannotRunError(f"a command of {page.name} went wrong:\n{said}")
+            print(f"{page.name}: ok", flush=True)
 
 
 if __name__ == "__main__":
