@@ -15,6 +15,8 @@ pub struct Clock {
     pub now: Millis,
     /// What `millis()` showed when the test began.
     pub origin: u64,
+    /// `millis()` moves in steps of this size.
+    pub tick: Millis,
     /// How long the current call has waited since a byte last moved.
     pub waited: Millis,
     credit: i64,
@@ -23,11 +25,11 @@ pub struct Clock {
 impl Clock {
     pub fn new() -> Self {
         // Not zero, so that a timer which was never set does not look fresh.
-        Self { now: 0, origin: 1_000_000, waited: 0, credit: GRACE }
+        Self { now: 0, origin: 1_000_000, tick: 1, waited: 0, credit: GRACE }
     }
 
     pub fn millis(&self) -> u64 {
-        self.origin.wrapping_add(self.now)
+        self.origin.wrapping_add(self.now - self.now % self.tick)
     }
 
     pub fn note_progress(&mut self) {

@@ -122,6 +122,7 @@ impl Network {
             (Stimulus::Unmute, _) => world.broker.muted.clear(),
             (Stimulus::Latency(latency), _) => world.broker.latency = latency,
             (Stimulus::RefuseConnect, _) => world.refuses_connect = true,
+            (Stimulus::ClockTicksBy(time), _) => world.clock.tick = time.max(1),
             (Stimulus::ClockWrapsIn(time), _) => world.clock.origin = (now + time).wrapping_neg(),
         }
         world.advance(0);

@@ -91,6 +91,8 @@ pub enum Stimulus {
     Fault(Fault),
     /// `millis()` wraps to zero this long from now, in 32 and 64 bits at once.
     ClockWrapsIn(Millis),
+    /// `millis()` moves in steps of this size, as a busy board sees it do.
+    ClockTicksBy(Millis),
 }
 
 impl Stimulus {
@@ -175,6 +177,7 @@ impl Display for Stimulus {
             Self::Latency(time) => write!(f, "latency {}", Span(*time)),
             Self::RefuseConnect => f.write_str("refuse-connect"),
             Self::Fault(fault) => fault.fmt(f),
+            Self::ClockTicksBy(time) => write!(f, "clock-ticks-by {}", Span(*time)),
             Self::ClockWrapsIn(time) => write!(f, "clock-wraps-in {}", Span(*time)),
         }
     }

@@ -146,3 +146,15 @@ fn long_runs_are_written_short() {
     assert_eq!(Hex(&bytes).to_string(), "01 abc(300) 7a*64");
     assert_eq!(Text(&bytes).to_string(), r#""\x01"+abc(300)+"z"*64"#);
 }
+
+#[test]
+fn a_coarse_clock_skips_values() {
+    let network = Network::new();
+    let (link, start) = (network.link(), network.link().millis());
+    network.script(Stimulus::ClockTicksBy(7));
+    let after = |time| {
+        network.advance(time);
+        link.millis() - start
+    };
+    assert_eq!([6, 1, 13].map(after), [0, 7, 14]);
+}

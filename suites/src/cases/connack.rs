@@ -124,6 +124,13 @@ fn gives_up_on_half_a_connack(t: &Bench) -> Outcome {
     client.expect_reconnects()
 }
 
+/// The wait for a CONNACK, or for its rest, ends even if `millis()` never shows the exact time-out.
+#[case(sketch)]
+fn times_out_on_a_coarse_clock(t: &Bench) -> Outcome {
+    t.step(Stimulus::ClockTicksBy(7));
+    expect_not_accepted(t, Packet(connack(0)[..t.each("bytes", [0, 2])].to_vec()))
+}
+
 /// A message that arrives together with the CONNACK is not lost.
 #[case(mqtt)]
 fn keeps_what_follows_the_connack(t: &Bench) -> Outcome {

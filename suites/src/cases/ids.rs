@@ -12,10 +12,7 @@ fn go_round(t: &Bench, client: Client, request: Call) -> Outcome {
     t.expect_lawful()
 }
 
-/// Requests that are in flight together have different ids.
-#[case(mqtt, checks = "2.3.1-2")]
-fn differ_while_in_flight(t: &Bench) -> Outcome {
-    let client = t.connected()?;
+fn expect_distinct_in_flight(t: &Bench, client: Client) -> Outcome {
     t.step(Stimulus::Latency(50));
     for request in
         [Call::subscribe("a"), Call::subscribe("b"), Call::unsubscribe("a"), Call::unsubscribe("b")]
@@ -25,16 +22,28 @@ fn differ_while_in_flight(t: &Bench) -> Outcome {
     t.expect_lawful()
 }
 
-/// The ids of SUBSCRIBE skip 0 when they wrap.
-#[case(mqtt, checks = "2.3.1-1")]
-fn wrap_past_zero_in_subscribe(t: &Bench) -> Outcome {
-    go_round(t, t.connected()?, Call::subscribe("a"))
+/// Requests that are in flight together have different ids.
+#[case(mqtt, checks = "2.3.1-2")]
+fn differ_while_in_flight(t: &Bench) -> Outcome {
+    expect_distinct_in_flight(t, t.connected()?)
 }
 
-/// The ids of UNSUBSCRIBE skip 0 when they wrap.
+fn expect_wraps(t: &Bench, request: Call) -> Outcome {
+    let client = t.connected()?;
+    go_round(t, client, request)?;
+    expect_distinct_in_flight(t, client)
+}
+
+/// The ids of SUBSCRIBE skip 0 when they wrap, and still differ afterwards.
+#[case(mqtt, checks = "2.3.1-1")]
+fn wrap_past_zero_in_subscribe(t: &Bench) -> Outcome {
+    expect_wraps(t, Call::subscribe("a"))
+}
+
+/// The ids of UNSUBSCRIBE skip 0 when they wrap, and still differ afterwards.
 #[case(mqtt, checks = "2.3.1-1")]
 fn wrap_past_zero_in_unsubscribe(t: &Bench) -> Outcome {
-    go_round(t, t.connected()?, Call::unsubscribe("a"))
+    expect_wraps(t, Call::unsubscribe("a"))
 }
 
 /// An id whose SUBACK has not come is not used again.

@@ -1,7 +1,7 @@
 //! One line of a scenario: a step of the network or the sketch, or an expectation.
 
 use conform_bench::{Reaction, Step};
-use mock_transport::{Fault, Pace, Request, Stimulus};
+use mock_transport::{Fault, Millis, Pace, Request, Stimulus};
 
 use super::Result;
 use super::calls::{CALLS, transport};
@@ -11,7 +11,7 @@ use crate::{Expectation, Line, Pattern};
 
 pub type Read<T> = fn(&mut Reader) -> Result<T>;
 
-const STEPS: [(&str, Read<Step>); 20] = [
+const STEPS: [(&str, Read<Step>); 21] = [
     ("rx", |r| paced(r).map(|(bytes, pace)| Stimulus::Send(bytes, pace).into())),
     ("answer", |r| {
         let request = request(r)?;
@@ -26,6 +26,14 @@ const STEPS: [(&str, Read<Step>); 20] = [
     ("latency", |r| Ok(Stimulus::Latency(r.span()?).into())),
     ("refuse-connect", |_| Ok(Stimulus::RefuseConnect.into())),
     ("clock-wraps-in", |r| Ok(Stimulus::ClockWrapsIn(r.span()?).into())),
+    ("clock-ticks-by", |r| {
+        let (start, tick) = (r.clone(), r.span()?);
+        // A coarser clock would make a right client late.
+        if !(1..=COARSEST_TICK).contains(&tick) {
+            return start.expected("1ms to 100ms");
+        }
+        Ok(Stimulus::ClockTicksBy(tick).into())
+    }),
     ("short-write", |r| Ok(Fault::ShortWrite(r.number()?).into())),
     ("block-writes", |r| Ok(Fault::BlockWrites(r.number()?).into())),
     ("limit-writes", |r| Ok(Fault::LimitWrites(r.number()?).into())),
@@ -40,6 +48,7 @@ const STEPS: [(&str, Read<Step>); 20] = [
     ("open-transport", |r| Ok(Step::OpenTransport(transport(r)?))),
 ];
 
+const COARSEST_TICK: Millis = 100;
 const PACE: [&str; 3] = ["after", "chunk", "gap"];
 
 fn verbs() -> impl Iterator<Item = &'static str> {
