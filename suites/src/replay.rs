@@ -18,13 +18,20 @@ use crate::subject::Subject;
 use crate::worker::{Job, Target, Task};
 use crate::{Colour, summary};
 
+const NO_EXPECTATION: &str = "\
+This scenario has no `expect` line. If it is a case's timeline, it lacks that case's own check:
+add one, or rerun the case to see whether it is fixed.
+
+";
+
 pub fn run(options: &Options, subject: &Subject, path: &Path) -> Result<Colour> {
     let Parsed { scenario, places } = read(path)?;
+    let caveat = if scenario.steps().count() == scenario.0.len() { NO_EXPECTATION } else { "" };
     let lab = Lab::new(subject.recipe.clone())?;
     options.say(summary::heading(subject, &lab));
     let account = perform(&lab.workers, &lab.ready()?, Work::Replay(scenario))?;
     let Some((index, flaw)) = account.flaws.first() else {
-        options.say(format!("\n{}verdict: green. No violation", shown(&account)));
+        options.say(format!("\n{}{caveat}verdict: green. No violation", shown(&account)));
         return Ok(Colour::Green);
     };
     let place = format!("{}:{}", path.display(), places[*index as usize]);

@@ -196,6 +196,10 @@ fn bless(
         true => format!("\n{} is up to date.", ledger.path().display()),
         false => format!("\nblessed {}:\n  {}", ledger.path().display(), changes.join("\n  ")),
     });
+    if is_new && cases.len() < own.len() {
+        let whole = subject.command_with(&["--bless"]);
+        options.say(format!("The new table holds only what ran. To add the rest:\n    {whole}"));
+    }
     let table =
         Ledger::load(ledger.path(), &CATALOG)?.select(Some(&subject.table.id), None, false)?;
     Ok((table, seen.into_iter().map(|(trace, _)| trace).collect()))

@@ -32,9 +32,17 @@ pub fn heading(subject: &Subject, lab: &Lab) -> String {
             }
         },
     );
+    text += &field("note", &other_name(subject).unwrap_or_default());
     text += &field("defines", &recipe.defines.join(" "));
     text += &field("compiler", &lab.compiler().unwrap_or_default());
     text + field("sanitizers", if recipe.sanitize { "ASan and UBSan" } else { "none" }).trim_end()
+}
+
+/// A table is also taken for want of a better one, and may then describe another library.
+fn other_name(subject: &Subject) -> Option<String> {
+    let (described, own) = (subject.table.name.as_ref()?, subject.identity()?.name?);
+    let note = format!("that table was written for {described}; --subject NAME chooses another");
+    (!described.eq_ignore_ascii_case(own)).then_some(note)
 }
 
 /// Its name, version and folder.

@@ -55,3 +55,12 @@ fn a_new_table_records_how_the_library_was_built() {
     sandbox.run(&format!("{run} --include board --define SILENT --bless")).ends(GREEN);
     sandbox.run(run).ends(GREEN).says("1 expected failures");
 }
+
+#[test]
+fn says_when_a_new_table_is_partial_or_a_table_is_another_librarys() {
+    let sandbox = fork_with("F11");
+    sandbox.run("--library lib --finding F-11").says("written for PubSubClient");
+    let bless = || sandbox.run("--library lib --finding F-11 --bless").ends(GREEN);
+    bless().says("holds only what ran").never_says("written for");
+    bless().never_says("holds only what ran").never_says("written for");
+}

@@ -41,7 +41,10 @@ fn an_example_is_red_with_its_defect(#[case] name: &str, #[case] define: &str, #
 #[test]
 fn a_scenario_runs_on_rumqttc_too() {
     let example = workspace().join("examples/conversation.scenario");
-    replay(&Sandbox::new(), "--subject rumqttc", example).ends(GREEN).says("| tx 40 02 00 07");
+    replay(&Sandbox::new(), "--subject rumqttc", example)
+        .ends(GREEN)
+        .says("| tx 40 02 00 07")
+        .never_says("no `expect` line");
 }
 
 #[test]
@@ -68,7 +71,9 @@ fn the_timeline_of_a_failed_case_replays() {
     let timeline = run.text.lines().filter(|line| line.trim_start().starts_with("0ms "));
     sandbox.write("a.scenario", timeline.collect::<Vec<_>>().join("\n"));
     replay(&sandbox, TRUSTS_TOPICS, sandbox.path("a.scenario")).ends(RED).says("AddressSanitizer");
-    replay(&sandbox, "--subject reference", sandbox.path("a.scenario")).ends(GREEN);
+    replay(&sandbox, "--subject reference", sandbox.path("a.scenario"))
+        .ends(GREEN)
+        .says("no `expect` line");
 }
 
 #[test]

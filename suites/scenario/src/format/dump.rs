@@ -72,7 +72,7 @@ impl<'a> Rows<'a> {
         } else if offset != due {
             return start.fail(format!(
                 "this row starts at {offset:#x}, but those before it end at {due:#x}; \
-                 give each dump a step of its own"
+                 give each dump a step of its own, and offsets in hex (`od -Ax -tx1`)"
             ));
         }
         Ok(())
