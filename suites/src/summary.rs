@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use conform_runner::canonical;
 use conform_runner::ledger::{Cause, Table, Verdict};
 use pubsub_sys::Layout;
 
@@ -42,7 +43,7 @@ pub fn heading(subject: &Subject, lab: &Lab) -> String {
 fn other_name(subject: &Subject) -> Option<String> {
     let (described, own) = (subject.table.name.as_ref()?, subject.identity()?.name?);
     let note = format!("that table was written for {described}; --subject NAME chooses another");
-    (!described.eq_ignore_ascii_case(own)).then_some(note)
+    (canonical(described) != canonical(own)).then_some(note)
 }
 
 /// Its name, version and folder.

@@ -77,6 +77,7 @@ bool PubSubClient::setBufferSize(size_t size) {
     free(inbox);
     return false;
   }
+  // With the defect of F-46, outbox_ is unset until there is an inbox.
   if (inbox_) free(outbox_);
   free(inbox_);
   inbox_ = inbox;

@@ -11,4 +11,4 @@ pub mod statements;
 
 pub use abridge::abridged;
 pub use model::*;
-pub use names::Names;
+pub use names::{Names, canonical};
