@@ -72,10 +72,13 @@ impl Compiler {
         self.version.contains("clang")
     }
 
-    /// Whether the gold linker is installed, and `CXXFLAGS` chooses no other.
-    pub fn may_use_gold(&self) -> bool {
+    /// Whether gold is installed beside this compiler's own linker, and `CXXFLAGS` chooses no
+    /// other. A compiler that brings its own binutils may pass options that the system's gold lacks.
+    pub fn may_use_gold(&self, cache: &Cache) -> Result<bool> {
         let chooses = |flag: &OsString| flag.as_encoded_bytes().starts_with(b"-fuse-ld=");
-        !self.invocation.arguments.iter().any(chooses) && locate("ld.gold".as_ref()).is_some()
+        let own = cache.remember(("linker", self), |_| true, || self.ask("-print-prog-name=ld"))?;
+        let has_gold = locate(own.as_ref()).is_some_and(|ld| ld.with_file_name("ld.gold").exists());
+        Ok(has_gold && !self.invocation.arguments.iter().any(chooses))
     }
 
     /// Also lists the files that it read, beside the object with the extension `d`.

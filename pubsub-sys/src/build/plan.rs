@@ -86,7 +86,7 @@ impl Plan {
             let independent = layout::sources(folder, 1)?.into_iter().filter(|file| *file != api);
             units.extend(independent.map(|file| Unit::new(&file, &our_flags, &[])));
         }
-        let link_flags = link_flags(recipe.sanitize, &glue.folder, compiler);
+        let link_flags = link_flags(recipe.sanitize, &glue.folder, compiler, cache)?;
         Ok(Self { layout, units, link_flags, ours: [shim, glue], bundled })
     }
 }
@@ -129,7 +129,12 @@ fn sanitizer_flags(sanitize: bool) -> impl Iterator<Item = OsString> {
     flags.iter().map(OsString::from)
 }
 
-fn link_flags(sanitize: bool, glue: &Path, compiler: &Compiler) -> Vec<OsString> {
+fn link_flags(
+    sanitize: bool,
+    glue: &Path,
+    compiler: &Compiler,
+    cache: &Cache,
+) -> Result<Vec<OsString>> {
     let mut flags: Vec<OsString> = vec!["-shared".into(), "-ldl".into()];
     flags.extend(sanitizer_flags(sanitize));
     if sanitize && compiler.is_clang() {
@@ -137,7 +142,7 @@ fn link_flags(sanitize: bool, glue: &Path, compiler: &Compiler) -> Vec<OsString>
     }
     if cfg!(target_os = "macos") {
         flags.push("-Wl,-exported_symbol,_psc_*".into());
-        return flags;
+        return Ok(flags);
     }
     // A function that is declared but never defined is an error, as it is by default on a Mac.
     flags.push("-Wl,-z,defs".into());
@@ -145,10 +150,10 @@ fn link_flags(sanitize: bool, glue: &Path, compiler: &Compiler) -> Vec<OsString>
     // Despite that script, gold exports malloc, because the C++ runtime refers to it.
     flags.push("-Wl,-Bsymbolic-functions".into());
     // Every edit pays for a link, and gold takes less than half the time.
-    if compiler.may_use_gold() {
+    if compiler.may_use_gold(cache)? {
         flags.push("-fuse-ld=gold".into());
     }
-    flags
+    Ok(flags)
 }
 
 fn joined(option: &str, value: impl AsRef<OsStr>) -> OsString {

@@ -128,6 +128,16 @@ fn a_header_saved_during_the_compile_is_not_missed() {
 }
 
 #[test]
+fn a_compiler_with_its_own_linker_is_not_given_the_systems_gold() {
+    let project = Project::new();
+    let toolchain = project.wrap_compiler(
+        "case \"$*\" in *-print-prog-name=ld) echo \"$PWD/ld\"; exit;; *-fuse-ld=*) exit 1; esac
+        exec c++ \"$@\"",
+    );
+    assert_eq!(project.state(&toolchain), 1);
+}
+
+#[test]
 fn compiles_c_beside_cpp() {
     let project = Project::new();
     project.save("lib/helper.c", "#include <Arduino.h>\nint helper() { int new = 9; return new; }");
