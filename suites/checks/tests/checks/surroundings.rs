@@ -3,10 +3,12 @@
 use std::fs::{self, File};
 use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
+use std::sync::Arc;
 use std::time::Duration;
 
 use rstest::rstest;
 use rustix::process::{Pid, Signal, kill_process, kill_process_group};
+use signal_hook::flag::register_conditional_default;
 
 use crate::sandbox::*;
 
@@ -124,6 +126,8 @@ fn is_running(pid: &str) -> bool {
 fn an_interrupted_run_leaves_no_process_and_the_ledger_whole(
     #[case] interrupt: fn(Pid) -> rustix::io::Result<()>,
 ) {
+    // A background job ignores SIGINT, and so would the runner. A handler is not inherited.
+    register_conditional_default(Signal::INT.as_raw(), Arc::new(true.into())).unwrap();
     let sandbox = Sandbox::with_library();
     let stall = "FILE* f = fopen(\"pids\", \"w\"); fprintf(f, \"%d %d.\", getpid(), getppid()); fclose(f); for (;;) pause();";
     sandbox.plant_in_publish(stall);
