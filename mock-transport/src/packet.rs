@@ -74,7 +74,11 @@ impl AsRef<[u8]> for Packet {
 
 impl fmt::Debug for Packet {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{}", crate::notation::Excerpt(self))
+        if self.is_empty() {
+            f.write_str("nothing")
+        } else {
+            write!(f, "{}", crate::notation::Excerpt(self))
+        }
     }
 }
 

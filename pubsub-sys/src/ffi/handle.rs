@@ -131,7 +131,7 @@ impl Handle {
         Ok(moves.into())
     }
 
-    /// Makes the library's `nth` allocation from now fail, once; 1 is the next.
+    /// Makes the library's `nth` allocation from now fail, once; 1 is the next, and 0 is none.
     pub fn fail_allocation(&self, nth: usize) {
         self.heap.borrow_mut().fail(nth);
     }

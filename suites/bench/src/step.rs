@@ -15,7 +15,7 @@ pub enum Step {
     Wait(Millis),
     /// Adds to what the callback does, once it has read its arguments. `None` clears the list.
     OnMessage(Option<Reaction>),
-    /// The library's Nth allocation from now fails.
+    /// The library's Nth allocation from now fails. With 0, none does.
     FailAllocation(usize),
     /// The sketch itself opens transport 0 or 1. The other is left connected to nothing.
     OpenTransport(u8),

@@ -11,7 +11,7 @@ fn failing_each_allocation<T>(t: &Bench, action: impl Fn() -> T) -> T {
     t.step(Step::FailAllocation(t.each("failing allocation", 1..=count.max(1))));
     let result = action();
     // The second run may allocate less than the rehearsal did.
-    t.step(Step::FailAllocation(usize::MAX));
+    t.step(Step::FailAllocation(0));
     result
 }
 
