@@ -7,9 +7,9 @@ use std::path::Path;
 use anyhow::{Context, Result, anyhow, bail};
 use conform_runner::isolation::{Workers, symbolize};
 use conform_runner::{FailureKind, abridged};
-use conform_scenario::Flaw;
 use conform_scenario::format::{self, MOST_FILE_BYTES, Parsed};
 use conform_scenario::job::{Account, Work};
+use conform_scenario::{Ending, Flaw};
 
 use crate::cli::Options;
 use crate::explain::field;
@@ -29,7 +29,7 @@ pub fn run(options: &Options, subject: &Subject, path: &Path) -> Result<Colour> 
     let caveat = if scenario.steps().count() == scenario.0.len() { NO_EXPECTATION } else { "" };
     let lab = Lab::new(subject.recipe.clone())?;
     options.say(summary::heading(subject, &lab));
-    let account = perform(&lab.workers, &lab.ready()?, Work::Replay(scenario))?;
+    let account = perform(&lab.workers, &lab.ready()?, Work::Replay(scenario, Ending::Settled))?;
     let Some((index, flaw)) = account.flaws.first() else {
         options.say(format!("\n{}{caveat}verdict: green. No violation", shown(&account)));
         return Ok(Colour::Green);

@@ -12,8 +12,8 @@ use mock_transport::{Entry, Event, Timeline};
 use pubsub_sys::Defaults;
 use serde::{Deserialize, Serialize};
 
-use crate::play::{offers, play};
-use crate::{Cause, Flaw, Line, Scenario, generate, shrink};
+use crate::play::{offers, play, why_not_offered};
+use crate::{Cause, Ending, Flaw, Line, Scenario, generate, shrink};
 
 /// A timeline stops when the journal has this little room, which is kept for the verdict.
 const JOURNAL_RESERVE: usize = 8 << 20;
@@ -23,7 +23,7 @@ pub enum Work {
     /// Says what the subject starts with.
     Describe,
     /// Runs one scenario and keeps its timeline.
-    Replay(Scenario),
+    Replay(Scenario, Ending),
     /// Runs these scenarios of a seed's sequence, with recording off.
     Search { seed: u64, numbers: Range<u64> },
     /// Shrinks a scenario of the sequence. A candidate that ends the process is judged by the
@@ -59,7 +59,7 @@ impl Work {
             Self::Describe => {
                 journal.append(&Record::Described(child.bench().adapter().defaults()))
             }
-            Self::Replay(scenario) => child.replay(&scenario),
+            Self::Replay(scenario, ending) => child.replay(&scenario, ending),
             Self::Search { seed, numbers } => child.search(seed, numbers),
             Self::Shrink { seed, number, cause, verdicts } => {
                 child.shrink(generate(seed, number, child.bench().adapter()), &cause, verdicts);
@@ -89,12 +89,14 @@ impl Child<'_> {
         bench
     }
 
-    fn replay(&self, scenario: &Scenario) {
+    fn replay(&self, scenario: &Scenario, ending: Ending) {
         let (bench, journal) = (self.bench(), self.journal);
-        let lacking =
-            |line: &Line| matches!(line, Line::Do(step) if !offers(bench.adapter(), step));
-        if let Some(index) = scenario.0.iter().position(lacking) {
-            let flaw = Flaw::check("", "", "the subject does not offer this call");
+        let lacking = |(index, line): (usize, &Line)| match line {
+            Line::Do(step) => Some((index, why_not_offered(bench.adapter(), step)?)),
+            Line::Expect(_) => None,
+        };
+        if let Some((index, why)) = scenario.0.iter().enumerate().find_map(lacking) {
+            let flaw = Flaw::check("", "", why);
             journal.append(&Record::Reached(index as u64));
             return journal.append(&Record::Flawed(flaw.of_kind(FailureKind::Setup)));
         }
@@ -110,7 +112,7 @@ impl Child<'_> {
         });
         let on_line = |index| journal.append(&Record::Reached(index as u64));
         // A long scenario is no hang, so each call has the whole limit on CPU time.
-        let flaw = play(bench, scenario, on_line, move || journal.restart_limits());
+        let flaw = play(bench, scenario, ending, on_line, move || journal.restart_limits());
         flaw.into_iter().for_each(|flaw| journal.append(&Record::Flawed(flaw)));
     }
 
@@ -119,7 +121,7 @@ impl Child<'_> {
             let (mark, bench) = (self.journal.mark(), self.bench());
             self.journal.append(&Record::Reached(number));
             let scenario = generate(seed, number, bench.adapter());
-            match play(bench, &scenario, |_| {}, || {}) {
+            match play(bench, &scenario, Ending::AsWritten, |_| {}, || {}) {
                 Some(flaw) => self.journal.append(&Record::Flawed(flaw)),
                 None => self.journal.rewind(mark),
             }
@@ -133,7 +135,9 @@ impl Child<'_> {
             let fails = known.next().unwrap_or_else(|| {
                 let bench = self.bench();
                 let possible = candidate.steps().all(|step| offers(bench.adapter(), step));
-                let flaw = possible.then(|| play(bench, candidate, |_| {}, || {})).flatten();
+                let flaw = possible
+                    .then(|| play(bench, candidate, Ending::AsWritten, |_| {}, || {}))
+                    .flatten();
                 let fails = flaw.is_some_and(|flaw| flaw.cause.is_within(cause));
                 self.journal.append(&Record::Tried(fails));
                 fails

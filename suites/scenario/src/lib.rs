@@ -16,5 +16,6 @@ mod shrink;
 pub use expectation::{Expectation, Pattern};
 pub use flaw::{Cause, Circumstance, Flaw};
 pub use generate::generate;
+pub use play::Ending;
 pub use scenario::{Line, Scenario};
 pub use shrink::shrink;

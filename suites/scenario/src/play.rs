@@ -6,11 +6,21 @@ use std::rc::Rc;
 use conform_bench::{Adapter, Bench, Mismatch, Observer, Reaction, Step, usual_constructor};
 use conform_runner::FailureKind;
 use mock_transport::{Event, Network};
-use pubsub_sys::Call;
+use pubsub_sys::{Call, Publish};
+use serde::{Deserialize, Serialize};
 
 use crate::expectation::Past;
-use crate::model::{Model, wrong};
+use crate::model::{GRACE, Model, wrong};
+use crate::scenario::call_of;
 use crate::{Flaw, Line, Scenario};
+
+/// What follows a scenario's last line.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    AsWritten,
+    /// A client that is still connected runs until all that it owes is overdue.
+    Settled,
+}
 
 /// Whether a subject can take this step at all.
 pub fn offers(adapter: &dyn Adapter, step: &Step) -> bool {
@@ -21,6 +31,22 @@ pub fn offers(adapter: &dyn Adapter, step: &Step) -> bool {
         Step::OnMessage(Some(_)) | Step::FailAllocation(_) | Step::OpenTransport(_) => is_cpp,
         _ => true,
     }
+}
+
+pub fn why_not_offered(adapter: &dyn Adapter, step: &Step) -> Option<&'static str> {
+    if offers(adapter, step) {
+        return None;
+    }
+    let mut plain = step.clone();
+    if let Some(Call::Publish(Publish { qos, .. }) | Call::BeginPublish { qos, .. }) =
+        call_of(&mut plain)
+    {
+        *qos = None;
+    }
+    Some(match offers(adapter, &plain) {
+        true => "the subject offers this call only without `qos`",
+        false => "the subject does not offer this call",
+    })
 }
 
 struct Witness {
@@ -49,6 +75,7 @@ impl Observer for Witness {
 pub fn play(
     t: Bench,
     scenario: &Scenario,
+    ending: Ending,
     on_line: impl Fn(usize),
     on_call: impl Fn() + 'static,
 ) -> Option<Flaw> {
@@ -72,6 +99,12 @@ pub fn play(
                 Some(Flaw::check("misses an expectation", expected, actual))
             }
         }
+    });
+    let flaw = flaw.or_else(|| {
+        let has_settled = matches!(scenario.steps().last(), Some(Step::Run(GRACE..)));
+        let may_owe = !has_settled && t.network.is_up() && !model.borrow().is_streaming();
+        (ending == Ending::Settled && may_owe)
+            .then(|| take_step(&t, &Step::Run(GRACE), &model, &mut past))?
     });
     let last = t.finish(Ok(())).into_iter().next().map(|failure| {
         let symptom = if failure.kind == FailureKind::Memory { "leaks" } else { &failure.expected };

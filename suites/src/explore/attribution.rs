@@ -9,7 +9,7 @@ use conform_runner::FailureKind::{self, Check, Crash, Memory, Setup};
 use conform_runner::isolation::Workers;
 use conform_runner::ledger::Table;
 use conform_scenario::job::Work;
-use conform_scenario::{Cause, Scenario};
+use conform_scenario::{Cause, Ending, Scenario};
 use pubsub_sys::{Built, Defaults, Recipe, Source, Toolchain};
 
 use super::groups::Verdict;
@@ -102,7 +102,7 @@ impl<'a> Attribution<'a> {
         });
         *building += began.elapsed();
         let target = Target::Library(built.map_err(|words| anyhow!(words))?.path.clone());
-        let account = perform(workers, &target, Work::Replay(scenario.clone()))?;
+        let account = perform(workers, &target, Work::Replay(scenario.clone(), Ending::AsWritten))?;
         Ok(account.flaws.first().map(|(_, flaw)| flaw.cause.kind))
     }
 }

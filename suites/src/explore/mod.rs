@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use conform_runner::FailureKind;
 use conform_scenario::job::{Account, Work};
-use conform_scenario::{Cause, Flaw, Scenario};
+use conform_scenario::{Cause, Ending, Flaw, Scenario};
 
 use crate::cli::Options;
 use crate::explain::field;
@@ -150,7 +150,7 @@ impl Explorer<'_> {
     fn examine(&self, cause: Cause, number: u64) -> Result<Duration> {
         let scenario = self.shrink(&cause, number)?;
         // In a process of its own, as --replay will run it.
-        let mut account = self.perform(Work::Replay(scenario.clone()))?;
+        let mut account = self.perform(Work::Replay(scenario.clone(), Ending::AsWritten))?;
         let origin = format!("scenario {number} of --seed {}", self.options.seed);
         let mut building = Duration::ZERO;
         let (flaw, verdict) = match account.flaws.drain(..).next() {

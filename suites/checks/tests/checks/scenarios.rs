@@ -55,6 +55,30 @@ fn a_failed_expectation_names_its_line() {
 }
 
 #[rstest]
+#[case::a_close("rx 00 00", "DEFECT_F18", "MQTT-4.8.0-1")]
+#[case::an_acknowledgement(
+    "set-callback null\nrx 32 05 00 01 61 00 07",
+    "DEFECT_F17",
+    "sends PUBACK id=7"
+)]
+#[case::a_close_after_disconnect(
+    "begin-publish \"a\" 1\nwrite \"x\\xe0\\x00\"\nend-publish",
+    "DEFECT_F35",
+    "MQTT-3.14.4-1"
+)]
+fn what_is_owed_after_the_last_line_is_judged(
+    #[case] steps: &str,
+    #[case] define: &str,
+    #[case] sign: &str,
+) {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.scenario", format!("connect \"n1\"\n{steps}"));
+    let replay = "--subject reference --replay a.scenario";
+    sandbox.run(replay).ends(GREEN);
+    sandbox.run(&format!("{replay} --define {define}")).ends(RED).says(sign);
+}
+
+#[rstest]
 #[case("connect \"n1\"\nrx 30 0g\n", "a.scenario:2:")]
 #[case("conect \"n1\"\n", "`connect`")]
 #[case("", "it has no step")]

@@ -45,6 +45,15 @@ fn builds_and_passes(#[case] shape: &str, #[case] open: &str, #[case] lacks: &st
 }
 
 #[rstest]
+#[case("publish \"a\" \"b\" qos=1", "2:1: the subject offers this call only without `qos`")]
+#[case("begin-publish \"a\" 1 qos=1", "2:1: the subject does not offer this call")]
+fn a_scenario_is_told_what_the_library_lacks(#[case] step: &str, #[case] complaint: &str) {
+    let sandbox = shaped("oldest");
+    sandbox.write("a.scenario", format!("connect \"n1\"\n{step}"));
+    sandbox.run("--library lib --replay a.scenario").ends(COULD_NOT_RUN).says(complaint);
+}
+
+#[rstest]
 #[case("--define ESP8266")]
 #[case("--define MQTT_MAX_TRANSFER_SIZE=32")]
 #[case(

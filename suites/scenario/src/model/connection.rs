@@ -19,6 +19,8 @@ pub struct Connection {
     accepted: Option<bool>,
     /// What the first malformed packet broke. Nothing after it means anything.
     malformed: Option<Violation>,
+    /// The client has sent DISCONNECT, whether or not it meant to.
+    has_left: bool,
     /// What a write that was cut inside a packet left over.
     cut_off: Vec<u8>,
     /// The first byte and the id of each answer that the client has asked for.
@@ -34,7 +36,7 @@ impl Connection {
         self.accepted == Some(true)
     }
 
-    pub fn is_malformed(&self) -> bool {
+    fn is_malformed(&self) -> bool {
         self.malformed.is_some()
     }
 
@@ -55,11 +57,11 @@ impl Connection {
         if self.is_accepted() { Ok(()) } else { wrong(symptom, "connect() fails", "it succeeds") }
     }
 
-    pub fn expect_well_formed(&self) -> Judged {
-        self.malformed.as_ref().map_or(Ok(()), |violation| {
-            let expected = format!("the client closes (MQTT-4.8.0-1), since {violation}");
-            wrong("stays connected", expected, "the connection stays up")
-        })
+    pub fn reason_to_close(&self) -> Option<String> {
+        match &self.malformed {
+            Some(violation) => Some(format!("(MQTT-4.8.0-1), since {violation}")),
+            None => self.has_left.then(|| "(MQTT-3.14.4-1), since it has sent DISCONNECT".into()),
+        }
     }
 
     pub(super) fn arrived(
@@ -160,6 +162,7 @@ impl Connection {
         self.outbound.push(taken, |packet| {
             // The monitor judges what cannot be taken apart.
             let Ok(decoded) = wire::decode(packet) else { return };
+            self.has_left |= matches!(decoded.body, Body::Disconnect);
             self.awaited.extend(answer_to(&decoded.body).map(|first| (first, decoded.id())));
             decoded.id().inspect(|id| messages.sent(packet[0], *id));
             if judged.is_ok() {

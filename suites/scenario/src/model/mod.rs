@@ -244,6 +244,10 @@ impl Model {
         self.note(judged);
     }
 
+    pub fn is_streaming(&self) -> bool {
+        self.requests.is_streaming()
+    }
+
     pub fn last_delivery_filled_the_buffer(&self) -> bool {
         self.messages.last_was_full
     }
@@ -257,8 +261,13 @@ impl Model {
             return;
         }
         let rested = time >= GRACE && connection.quiet_for(now) >= GRACE;
-        let judged = if connection.is_malformed() {
-            if rested { connection.expect_well_formed() } else { Ok(()) }
+        let judged = if let Some(reason) = connection.reason_to_close() {
+            let expected = format_args!("the client closes {reason}");
+            if rested {
+                wrong("stays connected", expected, "the connection stays up")
+            } else {
+                Ok(())
+            }
         } else if rested || unread == 0 && !self.trouble.delays_writing {
             self.messages.settle().and_then(|()| self.requests.settle())
         } else {
