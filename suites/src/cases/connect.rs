@@ -7,6 +7,13 @@ fn expect_connect(t: &Bench, options: Connect, flags: u8, fields: &[&str]) -> Ou
     t.expect_sent([connect_packet(t, flags, fields)])
 }
 
+/// Sweeps a will's QoS and retain flag, so that an overload that mixes them up shows. Gives a
+/// `connect` with that will, and the will's flags.
+fn each_will(t: &Bench) -> (Connect, u8) {
+    let (qos, retain) = (t.each("QoS", 0..=2), t.each("retain", [false, true]));
+    (plain_connect().will("w", "m", qos, retain), 0x04 | qos << 3 | u8::from(retain) << 5)
+}
+
 /// The first packet is a CONNECT for MQTT level 4, with a clean session and the client id alone.
 #[case(mqtt, checks = "3.1.0-1 3.1.2-1 3.1.2-2 3.1.2-3 3.1.2-18 3.1.3-3 3.1.4-1")]
 fn sends_connect_first(t: &Bench) -> Outcome {
@@ -90,24 +97,23 @@ fn sends_an_empty_will_message(t: &Bench) -> Outcome {
 /// A will's QoS and retain flag land in their own bits.
 #[case(mqtt, checks = "3.1.2-3 3.1.2-14")]
 fn sends_will_qos_and_retain(t: &Bench) -> Outcome {
-    let (qos, retain) = (t.each("QoS", 0..=2), t.each("retain", [false, true]));
-    let flags = 0x06 | qos << 3 | u8::from(retain) << 5;
-    expect_connect(t, plain_connect().will("w", "m", qos, retain), flags, &[CLIENT_ID, "w", "m"])
+    let (options, will) = each_will(t);
+    expect_connect(t, options, 0x02 | will, &[CLIENT_ID, "w", "m"])
 }
 
 /// The payload's order is client id, will topic, will message, user name, password.
 #[case(mqtt, checks = "3.1.3-1 3.1.4-1")]
 fn orders_the_payload(t: &Bench) -> Outcome {
-    let options = Connect::new("id").will("topic", "message", 1, true).login("user", "password");
-    expect_connect(t, options, 0xee, &["id", "topic", "message", "user", "password"])
+    let (options, will) = each_will(t);
+    expect_connect(t, options.login("u", "p"), 0xc2 | will, &[CLIENT_ID, "w", "m", "u", "p"])
 }
 
 /// CleanSession is set or clear as the caller asks.
 #[case(mqtt, needs(KeepSession))]
 fn sends_clean_session_as_asked(t: &Bench) -> Outcome {
-    let clean = t.each("clean", [false, true]);
-    let options = plain_connect().will("w", "m", 0, false).login("u", "p").clean(clean);
-    expect_connect(t, options, 0xc4 | u8::from(clean) << 1, &[CLIENT_ID, "w", "m", "u", "p"])
+    let (clean, (options, will)) = (t.each("clean", [false, true]), each_will(t));
+    let flags = 0xc0 | will | u8::from(clean) << 1;
+    expect_connect(t, options.login("u", "p").clean(clean), flags, &[CLIENT_ID, "w", "m", "u", "p"])
 }
 
 /// An empty client id, with a clean session, is sent as a field of no bytes.
