@@ -9,12 +9,26 @@ pub fn unanswered(t: &Bench, client: Client, payload: &str, qos: u8) -> Outcome<
     t.expect_sent_with_id(|id| [publish("a", payload).qos(qos, id)])
 }
 
+/// Each way that the library offers to publish "hi" on `a/b` at QoS 1.
+fn each_qos1_overload(t: &Bench, retain: bool) -> Call {
+    let (bytes, text) = (Publish::bytes("a/b", "hi"), Publish::text("a/b", "hi"));
+    let from_flash = [bytes.clone().progmem(Memory::Flash), text.clone().progmem(Memory::Ram)];
+    let whole =
+        [bytes, text].into_iter().chain(from_flash).map(|form| form.qos(1).retain(retain).into());
+    let streamed = Call::BeginPublish { topic: "a/b".into(), length: 2, qos: Some(1), retain };
+    t.each_call(whole.chain([streamed]).filter(|call| t.adapter().offers(call)))
+}
+
 /// A QoS 1 PUBLISH first goes out with an id and DUP clear, and its PUBACK draws nothing.
 #[case(mqtt, needs(PublishQos1), checks = "2.3.1-1 4.3.2-1")]
 fn sends_qos1(t: &Bench) -> Outcome {
     let retain = t.each("retain", [false, true]);
-    let client = t.connected()?;
-    client.must(Publish::bytes("a/b", "hi").qos(1).retain(retain))?;
+    let (call, client) = (each_qos1_overload(t, retain), t.connected()?);
+    client.must(call.clone())?;
+    if matches!(call, Call::BeginPublish { .. }) {
+        client.must(Call::Write("hi".into()))?;
+        client.must(Call::EndPublish)?;
+    }
     client.poll();
     t.expect_sent_with_id(|id| [publish("a/b", "hi").qos1(id).retain(retain)])?;
     client.expect_alive()
