@@ -101,8 +101,7 @@ pub fn play(
         }
     });
     let flaw = flaw.or_else(|| {
-        let has_settled = matches!(scenario.steps().last(), Some(Step::Run(GRACE..)));
-        let may_owe = !has_settled && t.network.is_up() && !model.borrow().is_streaming();
+        let may_owe = t.network.is_up() && !model.borrow().is_streaming();
         (ending == Ending::Settled && may_owe)
             .then(|| take_step(&t, &Step::Run(GRACE), &model, &mut past))?
     });

@@ -56,6 +56,7 @@ fn a_failed_expectation_names_its_line() {
 
 #[rstest]
 #[case::a_close("rx 00 00", "DEFECT_F18", "MQTT-4.8.0-1")]
+#[case::a_late_close("rx 00 00 after=900ms\nrun 1s", "DEFECT_F18", "MQTT-4.8.0-1")]
 #[case::an_acknowledgement(
     "set-callback null\nrx 32 05 00 01 61 00 07",
     "DEFECT_F17",
