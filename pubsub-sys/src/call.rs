@@ -14,6 +14,14 @@ pub enum Arg {
     Payload,
 }
 
+impl Arg {
+    /// The bytes that it holds itself, if any. A C string ends at its first NUL.
+    pub fn bytes(&self, is_text: bool) -> Option<&[u8]> {
+        let Self::Bytes(bytes) = self else { return None };
+        bytes.split(|byte| is_text && *byte == 0).next()
+    }
+}
+
 impl<T: AsRef<[u8]>> From<T> for Arg {
     fn from(bytes: T) -> Self {
         Self::Bytes(bytes.as_ref().to_vec())

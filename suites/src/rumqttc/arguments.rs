@@ -8,15 +8,9 @@ use rumqttc::{AsyncClient, LastWill, MqttOptions, Transport};
 
 use super::socket;
 
-fn bytes(argument: &Arg) -> Option<&[u8]> {
-    match argument {
-        Arg::Bytes(bytes) => Some(bytes),
-        _ => None,
-    }
-}
-
+/// A Rust string, which may hold a NUL.
 fn text(argument: &Arg) -> Option<&str> {
-    str::from_utf8(bytes(argument)?).ok()
+    str::from_utf8(argument.bytes(false)?).ok()
 }
 
 /// rumqttc leaves out a user name or password that is empty.
@@ -50,7 +44,7 @@ pub fn options(connect: &Connect, settings: Defaults) -> Option<MqttOptions> {
         options.set_credentials(credential(user)?, credential(password)?);
     }
     if let Some(will) = connect.will.as_ref().filter(|will| will.topic != Arg::Null) {
-        let (topic, message) = (text(&will.topic)?, bytes(&will.message)?);
+        let (topic, message) = (text(&will.topic)?, will.message.bytes(false)?);
         options.set_last_will(LastWill::new(topic, message, qos(Some(will.qos))?, will.retain));
     }
     Some(options)
@@ -60,7 +54,7 @@ pub fn options(connect: &Connect, settings: Defaults) -> Option<MqttOptions> {
 pub fn submit(client: &AsyncClient, request: &Call) -> Option<()> {
     match request {
         Call::Publish(publish) => {
-            let (topic, payload) = (text(&publish.topic)?, bytes(&publish.payload)?);
+            let (topic, payload) = (text(&publish.topic)?, publish.payload.bytes(publish.text)?);
             client.try_publish(topic, qos(publish.qos)?, publish.retain == Some(true), payload).ok()
         }
         Call::Subscribe { filter, qos: level } => {

@@ -47,6 +47,16 @@ fn a_scenario_runs_on_rumqttc_too() {
         .never_says("no `expect` line");
 }
 
+#[rstest]
+fn a_text_payload_ends_at_its_nul(#[values("reference", "rumqttc")] subject: &str) {
+    let sandbox = Sandbox::new();
+    let steps = r#"connect "n1"
+        publish "a" "x\x00y" text
+        expect tx 30 04 00 01 "ax""#;
+    sandbox.write("a.scenario", steps);
+    sandbox.run(&format!("--subject {subject} --replay a.scenario")).ends(GREEN);
+}
+
 #[test]
 fn a_failed_expectation_names_its_line() {
     let sandbox = Sandbox::new();

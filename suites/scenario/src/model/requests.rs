@@ -224,13 +224,9 @@ impl Requests {
     }
 }
 
-/// What a pointer holds, where that is known. A C string ends at its first NUL.
+/// What a pointer holds, where that is known.
 fn bytes(arg: &Arg, is_text: bool) -> Option<Vec<u8>> {
-    match arg {
-        Arg::Null => Some(Vec::new()),
-        Arg::Bytes(bytes) => bytes.split(|byte| is_text && *byte == 0).next().map(<[u8]>::to_vec),
-        Arg::Topic | Arg::Payload => None,
-    }
+    if *arg == Arg::Null { Some(Vec::new()) } else { arg.bytes(is_text).map(<[u8]>::to_vec) }
 }
 
 /// What a call adds to a streamed payload, if it is such a call.
