@@ -59,7 +59,12 @@ impl Bench {
         self.point.choose(calls.into_iter().collect(), |call| format!("`{}`", Written(call)))
     }
 
-    /// The same, for any step.
+    /// As `each_call`, leaving out the overloads that the subject lacks.
+    pub fn each_offered_call(&self, calls: impl IntoIterator<Item = Call>) -> Call {
+        self.each_call(calls.into_iter().filter(|call| self.adapter.offers(call)))
+    }
+
+    /// As `each_call`, for any step.
     pub fn each_step(&self, steps: impl IntoIterator<Item = Step>) -> Step {
         self.point.choose(steps.into_iter().collect(), |step| format!("`{step}`"))
     }

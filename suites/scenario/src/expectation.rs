@@ -4,8 +4,8 @@ use std::collections::VecDeque;
 use std::fmt::{self, Display, Formatter};
 
 use conform_bench::{Bench, Delivery, Outcome, expect};
-use mock_transport::notation::{Excerpt, Hex, Text};
-use mock_transport::wire;
+use mock_transport::notation::{Hex, Text};
+use mock_transport::{Packet, wire};
 use serde::{Deserialize, Serialize};
 
 /// The first bytes of CONNECT and PINGREQ, which `expect tx` passes over unless it names them.
@@ -52,21 +52,17 @@ pub(crate) struct Past {
 
 impl Expectation {
     pub(crate) fn check(&self, t: &Bench, past: &mut Past) -> Outcome {
-        let bytes = |verb, bytes: &[u8]| match bytes {
-            [] => format!("{verb} nothing"),
-            _ => format!("{verb} {}", Excerpt(bytes)),
-        };
         let (holds, actual) = match self {
             Self::Sent(pattern) => {
                 let passed_over = ROUTINE.map(|kind| (!pattern.names_packet(kind)).then_some(kind));
                 let packets = t.sent_with_pings().into_iter();
                 let packets = packets.filter(|packet| !passed_over.contains(&Some(packet[0])));
-                let sent: Vec<_> = packets.flat_map(|packet| packet.0).collect();
-                (pattern.matches(&sent), bytes("tx", &sent))
+                let sent = Packet(packets.flat_map(|packet| packet.0).collect());
+                (pattern.matches(&sent), format!("tx {sent:?}"))
             }
             Self::Streamed(pattern) => {
                 let streamed = t.streamed();
-                (pattern.matches(&streamed), bytes("streamed", &streamed))
+                (pattern.matches(&streamed), format!("streamed {streamed:?}"))
             }
             Self::Delivered(wanted) => {
                 past.unchecked.extend(t.delivered());

@@ -75,7 +75,7 @@ fn in_a_resize(t: &Bench) -> Outcome {
 #[case(sketch, finding = "F-47", needs(SetBufferSize))]
 fn calls_without_a_buffer(t: &Bench) -> Outcome {
     let calls = [plain_connect().into(), Call::Disconnect, Call::write("ab")];
-    let call = t.each_call(calls.into_iter().filter(|call| t.adapter().offers(call)));
+    let call = t.each_offered_call(calls);
     let client = constructed_short_of_memory(t);
     let connected = client.tries(call.clone()) && matches!(call, Call::Connect(_));
     t.expect_whole_or_refused(connected, |_| connect_packet(t, 0x02, &[CLIENT_ID]))

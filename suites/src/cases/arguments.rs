@@ -44,7 +44,7 @@ fn null_text(t: &Bench) -> Outcome {
     let plain = Publish::text("a/b", Arg::Null);
     let retained = plain.clone().retain(true);
     let calls = [plain, retained.clone(), retained.progmem(Memory::Flash)].map(Call::from);
-    let call = t.each_call(calls.into_iter().filter(|call| t.adapter().offers(call)));
+    let call = t.each_offered_call(calls);
     let retain = matches!(call, Call::Publish(Publish { retain: Some(true), .. }));
     let accepted = t.connected()?.tries(call);
     t.expect_whole_or_refused(accepted, |_| publish("a/b", "").retain(retain))

@@ -16,7 +16,7 @@ fn each_qos1_overload(t: &Bench, retain: bool) -> Call {
     let whole =
         [bytes, text].into_iter().chain(from_flash).map(|form| form.qos(1).retain(retain).into());
     let streamed = Call::BeginPublish { topic: "a/b".into(), length: 2, qos: Some(1), retain };
-    t.each_call(whole.chain([streamed]).filter(|call| t.adapter().offers(call)))
+    t.each_offered_call(whole.chain([streamed]))
 }
 
 /// A QoS 1 PUBLISH first goes out with an id and DUP clear, and its PUBACK draws nothing.
@@ -26,7 +26,7 @@ fn sends_qos1(t: &Bench) -> Outcome {
     let (call, client) = (each_qos1_overload(t, retain), t.connected()?);
     client.must(call.clone())?;
     if matches!(call, Call::BeginPublish { .. }) {
-        client.must(Call::Write("hi".into()))?;
+        client.must(Call::write("hi"))?;
         client.must(Call::EndPublish)?;
     }
     client.poll();

@@ -102,6 +102,7 @@ impl<'a> Attribution<'a> {
         });
         *building += began.elapsed();
         let target = Target::Library(built.map_err(|words| anyhow!(words))?.path.clone());
+        // Settling would let a defect that only fails to close explain any other failure.
         let account = perform(workers, &target, Work::Replay(scenario.clone(), Ending::AsWritten))?;
         Ok(account.flaws.first().map(|(_, flaw)| flaw.cause.kind))
     }

@@ -149,7 +149,7 @@ impl Explorer<'_> {
     /// Shrinks a failure and files it. Gives the time that this spent waiting for the compiler.
     fn examine(&self, cause: Cause, number: u64) -> Result<Duration> {
         let scenario = self.shrink(&cause, number)?;
-        // In a process of its own, as --replay will run it.
+        // In a process of its own, since a batch may have left state behind.
         let mut account = self.perform(Work::Replay(scenario.clone(), Ending::AsWritten))?;
         let origin = format!("scenario {number} of --seed {}", self.options.seed);
         let mut building = Duration::ZERO;
