@@ -155,7 +155,7 @@ impl Options {
 
     /// Prints for a person, out of the way of any JSON that libtest prints for a program.
     pub fn say(&self, text: impl AsRef<str>) {
-        let text = conform_runner::isolation::printable(text.as_ref());
+        let text = conform_sandbox::printable(text.as_ref());
         match self.libtest.format {
             Some(FormatSetting::Json) => eprintln!("{text}"),
             _ => println!("{text}"),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use conform_bench::points::{Keep, Trace};
+use conform_harness::points::{Keep, Trace};
 use conform_runner::difference::{Course, Difference};
 use conform_runner::ledger::Verdict;
 use conform_runner::{Failure, FailureKind};

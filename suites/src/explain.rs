@@ -1,9 +1,9 @@
 //! Makes a failure explain itself.
 
-use conform_bench::points::Trace;
-use conform_runner::isolation::{look_up_frames, printable, symbolize};
+use conform_harness::points::Trace;
 use conform_runner::ledger::{Table, Verdict};
 use conform_runner::{Failure, abridged};
+use conform_sandbox::{look_up_frames, printable, symbolize};
 use libtest_mimic::Arguments;
 use mock_transport::Timeline;
 

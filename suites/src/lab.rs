@@ -5,10 +5,10 @@ use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, anyhow};
-use conform_bench::Capability;
-use conform_bench::points::{Keep, Trace};
-use conform_runner::isolation::Workers;
+use conform_harness::Capability;
+use conform_harness::points::{Keep, Trace};
 use conform_runner::{Failure, FailureKind};
+use conform_sandbox::Workers;
 use pubsub_sys::{Built, Recipe, Toolchain};
 
 use crate::registry::{Case, Listed};

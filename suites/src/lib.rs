@@ -24,7 +24,7 @@ use std::path::PathBuf;
 use std::process::{self, ExitCode};
 
 use anyhow::Result;
-use conform_runner::isolation::{self, printable};
+use conform_sandbox::printable;
 
 use cli::Options;
 pub use registry::CATALOG;
@@ -59,7 +59,7 @@ impl Colour {
 }
 
 pub fn main(origin: Origin) -> ExitCode {
-    if isolation::is_worker() {
+    if conform_sandbox::is_worker() {
         worker::serve();
     }
     end_quietly_on_a_closed_pipe();

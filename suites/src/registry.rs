@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use conform_bench::{Bench, Capability, Outcome};
+use conform_harness::{Bench, Capability, Outcome};
 use conform_runner::{CaseInfo, Catalog, FailureKind};
 
 use crate::findings::FINDINGS;

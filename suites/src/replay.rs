@@ -5,11 +5,11 @@ use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use conform_runner::isolation::{Workers, symbolize};
+use conform_explore::format::{self, MOST_FILE_BYTES, Parsed};
+use conform_explore::job::{Account, Work};
+use conform_explore::{Ending, Flaw};
 use conform_runner::{FailureKind, abridged};
-use conform_scenario::format::{self, MOST_FILE_BYTES, Parsed};
-use conform_scenario::job::{Account, Work};
-use conform_scenario::{Ending, Flaw};
+use conform_sandbox::{Workers, symbolize};
 
 use crate::cli::Options;
 use crate::explain::field;

@@ -3,8 +3,8 @@
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
-use conform_bench::Capability;
-use conform_bench::points::{Keep, Trace};
+use conform_harness::Capability;
+use conform_harness::points::{Keep, Trace};
 use conform_runner::ledger::{Evidence, Ledger, Table, Verdict};
 use libtest_mimic::{Arguments, Completion, Trial};
 

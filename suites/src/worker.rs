@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use conform_bench::points::{self, Keep, Path};
-use conform_bench::{Capability, Sketch, Subject};
-use conform_runner::isolation::{self, Journal};
+use conform_harness::points::{self, Keep, Path};
+use conform_harness::{Capability, Sketch, Subject};
+use conform_sandbox::Journal;
 use pubsub_sys::Library;
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +37,7 @@ pub enum Task {
         start: Path,
         keep: Keep,
     },
-    Scenarios(conform_scenario::job::Work),
+    Scenarios(conform_explore::job::Work),
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -56,7 +56,7 @@ pub fn serve() -> ! {
         }
         Ok(loaded[&job.target].clone())
     };
-    isolation::serve(prepare, perform)
+    conform_sandbox::serve(prepare, perform)
 }
 
 fn load(target: &Target) -> Result<Subject> {

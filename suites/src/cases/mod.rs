@@ -33,7 +33,7 @@ mod support;
 
 /// What nearly every case uses.
 mod prelude {
-    pub use conform_bench::*;
+    pub use conform_harness::*;
     pub use conform_macros::case;
     pub use mock_transport::notation::abc;
     pub use mock_transport::packet::*;

@@ -5,11 +5,11 @@ use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
+use conform_explore::job::Work;
+use conform_explore::{Cause, Ending, Scenario};
 use conform_runner::FailureKind::{self, Check, Crash, Memory, Setup};
-use conform_runner::isolation::Workers;
 use conform_runner::ledger::Table;
-use conform_scenario::job::Work;
-use conform_scenario::{Cause, Ending, Scenario};
+use conform_sandbox::Workers;
 use pubsub_sys::{Built, Defaults, Recipe, Source, Toolchain};
 
 use super::groups::Verdict;

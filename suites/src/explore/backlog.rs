@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, VecDeque};
 
-use conform_scenario::Cause;
+use conform_explore::Cause;
 
 /// Further failures of a cause are counted and forgotten, which keeps memory flat.
 const MOST_WAITING: usize = 16;

@@ -6,9 +6,9 @@ use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use conform_runner::isolation::printable;
-use conform_scenario::job::Account;
-use conform_scenario::{Cause, Flaw, Scenario};
+use conform_explore::job::Account;
+use conform_explore::{Cause, Flaw, Scenario};
+use conform_sandbox::printable;
 
 use crate::explain::field;
 use crate::findings;

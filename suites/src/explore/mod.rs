@@ -11,9 +11,9 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use conform_explore::job::{Account, Work};
+use conform_explore::{Cause, Ending, Flaw, Scenario};
 use conform_runner::FailureKind;
-use conform_scenario::job::{Account, Work};
-use conform_scenario::{Cause, Ending, Flaw, Scenario};
 
 use crate::cli::Options;
 use crate::explain::field;

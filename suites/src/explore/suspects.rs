@@ -1,8 +1,8 @@
 //! The order in which findings are tried on a failure. Each costs a build the first time, and the
 //! first that fits is named. A finding that is missing here is still tried, after the others.
 
-use conform_bench::{CLIENT_ID, Reaction, Step};
-use conform_scenario::{Cause, Circumstance, Scenario};
+use conform_explore::{Cause, Circumstance, Scenario};
+use conform_harness::{CLIENT_ID, Reaction, Step};
 use mock_transport::wire::{self, Sender};
 use mock_transport::{Fault, Request, Stimulus};
 use pubsub_sys::{Address, Arg, Call, Connect, Constructor, Server};

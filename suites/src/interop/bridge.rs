@@ -2,7 +2,7 @@
 
 use std::cell::RefCell;
 
-use conform_bench::{Mismatch, Outcome, expect};
+use conform_harness::{Mismatch, Outcome, expect};
 use mock_transport::notation::Excerpt;
 use mock_transport::{Packet, Relay, wire};
 

@@ -1,7 +1,7 @@
 //! What each client does with the real broker. The bridge compares every answer along the way.
 
-use conform_bench::Capability::{self, *};
-use conform_bench::{Outcome, expect, expect_eq};
+use conform_harness::Capability::{self, *};
+use conform_harness::{Outcome, expect, expect_eq};
 use mock_transport::Request;
 use mock_transport::notation::abc;
 use mock_transport::packet::*;

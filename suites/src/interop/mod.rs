@@ -9,9 +9,9 @@ mod stage;
 use std::sync::Arc;
 
 use anyhow::{Result, ensure};
-use conform_bench::points::Keep;
-use conform_bench::{Bench, Outcome};
-use conform_runner::isolation::printable;
+use conform_harness::points::Keep;
+use conform_harness::{Bench, Outcome};
+use conform_sandbox::printable;
 use libtest_mimic::{Completion, Failed};
 use serde::{Deserialize, Serialize};
 

@@ -4,7 +4,7 @@ use std::io::{self, BufReader, ErrorKind, Read, Write};
 use std::net::{Ipv4Addr, Shutdown, TcpStream};
 use std::time::Duration;
 
-use conform_bench::{Mismatch, Outcome, expect_eq};
+use conform_harness::{Mismatch, Outcome, expect_eq};
 use mock_transport::Packet;
 use mock_transport::wire::{self, Framing};
 

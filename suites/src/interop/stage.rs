@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use conform_bench::{Bench, Client, Outcome, expect_eq};
+use conform_harness::{Bench, Client, Outcome, expect_eq};
 use mock_transport::Packet;
 use mock_transport::packet::{connack, connect, suback, subscribe};
 use pubsub_sys::Connect;

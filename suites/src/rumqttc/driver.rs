@@ -10,7 +10,7 @@ use std::sync::Arc;
 use std::task::Poll;
 use std::time::Duration;
 
-use conform_bench::LOOP_PERIOD;
+use conform_harness::LOOP_PERIOD;
 use mock_transport::{Millis, Network};
 use rumqttc::{AsyncClient, ConnectionError, Event, EventLoop, MqttOptions};
 use tokio::runtime::{Builder, Runtime};

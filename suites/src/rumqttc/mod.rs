@@ -7,7 +7,7 @@ mod socket;
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use conform_bench::{Adapter, Application, Subject};
+use conform_harness::{Adapter, Application, Subject};
 use mock_transport::Event::Note;
 use pubsub_sys::{Call, Connect, Constructor, Defaults};
 use rumqttc::{Event, Outgoing, Packet, SubscribeReasonCode};

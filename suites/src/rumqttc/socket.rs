@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 use std::net::Shutdown;
 use std::os::unix::net::{UnixListener, UnixStream};
 
-use conform_bench::{HOST, PORT};
+use conform_harness::{HOST, PORT};
 use mock_transport::{Link, Network};
 
 /// The most that is carried at once. Every system's socket holds this much.

@@ -1,0 +1,15 @@
+//! Runs the real binary as its users do. `cargo test --workspace` builds that first.
+
+mod bless;
+mod catalog;
+mod command_line;
+mod defects;
+mod diff;
+mod hostile;
+mod other_clients;
+mod report;
+mod scenarios;
+mod shapes;
+mod surroundings;
+mod user;
+mod verdicts;

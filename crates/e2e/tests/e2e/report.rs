@@ -1,0 +1,122 @@
+//! `--report DIR`.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use rstest::rstest;
+use serde_json::{Value, json};
+
+use crate::user::*;
+
+const FILES: [&str; 3] = ["out/report.html", "out/report.json", "out/junit.xml"];
+
+fn reported(user: &User, arguments: &str, status: i32) -> Value {
+    user.run(&format!("--report out {arguments}")).ends(status).says("out/report.html");
+    serde_json::from_str(&user.read("out/report.json")).unwrap()
+}
+
+fn entry<'a>(list: &'a Value, key: &str, value: &str) -> &'a Value {
+    list.as_array().unwrap().iter().find(|entry| entry[key] == value).unwrap()
+}
+
+fn statements_with(report: &Value, verdict: &str) -> usize {
+    report["statements"].as_array().unwrap().iter().filter(|row| row["verdict"] == verdict).count()
+}
+
+#[test]
+fn the_reference_client_meets_all_but_the_websocket_statements() {
+    let report = reported(&User::new(), "--subject reference", GREEN);
+    let counts = ["met", "not-applicable"].map(|verdict| statements_with(&report, verdict));
+    assert_eq!((counts, &report["format"]), ([76, 3], &json!(1)));
+}
+
+#[test]
+fn a_filtered_run_claims_only_what_it_exercised() {
+    let user = User::new();
+    let report = reported(&user, "--subject reference --exact connect::sends_connect_once", GREEN);
+    let cited = report["cases"][0]["statements"].as_array().unwrap().len();
+    assert_eq!(statements_with(&report, "met"), cited);
+    assert_eq!(entry(&report["statements"], "id", "MQTT-4.7.1-2")["reason"], "filtered out");
+    assert!(user.read("out/report.html").contains("A partial run"));
+}
+
+#[rstest]
+#[case::a_defect("F-20", "MQTT-2.3.1-1", "violated")]
+#[case::a_callers_argument("F-26", "MQTT-4.7.1-2", "left-to-the-caller")]
+fn an_expected_failure_is_not_met(#[case] finding: &str, #[case] id: &str, #[case] verdict: &str) {
+    let define = format!("DEFECT_{}", finding.replace('-', ""));
+    let arguments = format!("--subject reference --define {define} --finding {finding} --bless");
+    let report = reported(&User::new(), &arguments, GREEN);
+    assert_eq!(entry(&report["statements"], "id", id)["verdict"], verdict);
+    assert_eq!(entry(&report["findings"], "id", finding)["open"], true);
+}
+
+#[test]
+fn a_pass_that_exercised_nothing_is_not_met() {
+    let report = reported(&User::new(), "--subject sample disconnect::", GREEN);
+    let row = entry(&report["statements"], "id", "MQTT-3.14.1-1");
+    assert_eq!(row["verdict"], "not-applicable");
+    assert_eq!(row["reason"], "the library sends no DISCONNECT");
+}
+
+#[test]
+fn a_red_case_has_its_diagram_and_its_symbolised_report() {
+    let user = User::new();
+    let name = "malformed::topic_past_the_buffer";
+    let report = reported(&user, &format!("--subject reference --define DEFECT_F02 {name}"), RED);
+    let case = entry(&report["cases"], "name", name);
+    let told = ["suite", "finding", "verdict"].map(|key| case[key].as_str().unwrap());
+    assert_eq!(told, ["hardening", "F-02", "red"]);
+    assert!(case["failure_kinds"].as_array().unwrap().contains(&json!("memory")));
+    for file in FILES {
+        let text = user.read(file);
+        assert!(text.contains("20 02 00 00") && text.contains("reference/delivery.cpp:"), "{text}");
+    }
+}
+
+#[test]
+fn addr2line_runs_once_for_a_build() {
+    let user = User::new();
+    user.write("bin/addr2line", "#!/bin/sh\necho \"$@\" | grep -o '[^ ]*\\.so' >> calls\n");
+    fs::set_permissions(user.path("bin/addr2line"), fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", user.path("bin").display(), std::env::var("PATH").unwrap());
+    let mut run = user.command("--subject reference --bless --nocapture --report out");
+    run.args("--define DEFECT_F01 --define DEFECT_F02 --finding F-01 --finding F-02".split(' '));
+    assert!(
+        Run::of(run.env("PATH", path)).ends(GREEN).text.matches("ERROR: AddressSanitizer").count()
+            > 2
+    );
+    assert_eq!(user.read("calls").lines().count(), 1);
+}
+
+#[test]
+fn what_a_library_says_stays_text() {
+    let user = User::with_library();
+    user.write("lib/library.properties", "name=<img src=x>\n");
+    user.plant_in_publish(r#"fputs("<img src=y>\x1b[2J\n", stderr); abort();"#);
+    reported(&user, "--library lib publish::sends_topic_and_payload", RED);
+    for file in ["out/report.html", "out/junit.xml"] {
+        let text = user.read(file);
+        assert!(text.contains("&lt;img src=x") && text.contains("&lt;img src=y"), "{text}");
+        assert!(!text.contains("<img") && !text.contains('\x1b'), "{text}");
+    }
+}
+
+#[test]
+fn an_unwritable_folder_stops_the_run_before_it_starts() {
+    let user = User::new();
+    user.write("file", "");
+    let run = user.run("--report file/out").ends(COULD_NOT_RUN);
+    run.says("cannot write a report to file/out").never_says("running");
+}
+
+#[rstest]
+#[case("--library nowhere")]
+#[case("--findings nowhere.toml")]
+#[case("no_such_case")]
+fn a_run_that_cannot_happen_leaves_no_old_report(#[case] arguments: &str) {
+    let user = User::new();
+    FILES.iter().for_each(|file| user.write(file, "green"));
+    user.run(&format!("--report out {arguments}")).ends(COULD_NOT_RUN);
+    assert_eq!(fs::read_dir(user.path("out")).unwrap().count(), 0);
+}

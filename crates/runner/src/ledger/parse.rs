@@ -1,0 +1,263 @@
+//! Reads a ledger's text, and refuses whatever it does not understand.
+
+use std::collections::HashMap;
+use std::fmt::Display;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Error, Result, anyhow};
+use toml_edit::{Document, Item, Value};
+
+use super::table::{Defect, Entry, GRAVE_KINDS, Table};
+use super::{Ledger, file};
+use crate::names::{Names, canonical};
+use crate::{Catalog, FailureKind};
+use conform_sandbox::printable;
+
+pub fn ledger(text: &str, path: &Path, catalog: &Catalog) -> Result<Ledger> {
+    let reader = Reader {
+        path,
+        line_ends: text.match_indices('\n').map(|(offset, _)| offset).collect(),
+        findings: Names::plain("finding", catalog.findings.iter().map(|finding| finding.id)),
+        cases: Names::new(
+            "case",
+            catalog.cases.iter().map(|case| (case.name.as_str(), case.finding)),
+        ),
+        capabilities: Names::plain("capability", catalog.capabilities.iter().copied()),
+        kinds: Names::new("kind of failure", GRAVE_KINDS),
+        statuses: Names::new("status", [("open", true), ("hardened", false)]),
+        finding_keys: Names::plain("key", ["status", "fails", "passes"]),
+    };
+    let document = Document::parse(text).map_err(|error| {
+        let line = reader.line(error.span());
+        let source: String =
+            text.lines().nth(line - 1).unwrap_or_default().trim().chars().take(120).collect();
+        reader.error(line, format_args!("{}, in `{source}`", error.message()))
+    })?;
+
+    let mut ledger =
+        Ledger { path: path.to_owned(), text: text.to_owned(), default: None, tables: Vec::new() };
+    let root = Field { key: "", line: 1, item: document.as_item() };
+    let mut default = None;
+    for (key, field) in reader.known_fields(root, &Names::plain("key", ["default", "subjects"]))? {
+        match key {
+            "default" => default = Some(field),
+            _ => {
+                ledger.tables = reader
+                    .fields(field)?
+                    .into_iter()
+                    .map(|f| reader.table(f))
+                    .collect::<Result<_>>()?
+            }
+        }
+    }
+    if let Some(field) = default {
+        ledger.default =
+            Some(reader.find(&ledger.subjects(), reader.text(field)?, field.line)?.0.to_owned());
+    }
+    Ok(ledger)
+}
+
+#[derive(Clone, Copy)]
+struct Field<'d> {
+    key: &'d str,
+    line: usize,
+    item: &'d Item,
+}
+
+struct Reader<'a> {
+    path: &'a Path,
+    line_ends: Vec<usize>,
+    findings: Names<'static, ()>,
+    cases: Names<'a, Option<&'static str>>,
+    capabilities: Names<'static, ()>,
+    kinds: Names<'static, FailureKind>,
+    statuses: Names<'static, bool>,
+    finding_keys: Names<'static, ()>,
+}
+
+/// The ledger's own grammar.
+impl Reader<'_> {
+    fn table(&self, subject: Field) -> Result<Table> {
+        let keys = [
+            "name",
+            "version",
+            "library",
+            "includes",
+            "defines",
+            "lacks",
+            "findings",
+            "deviations",
+        ];
+        let mut table = Table::empty(canonical(subject.key), self.path);
+        for (key, field) in self.known_fields(subject, &Names::plain("key", keys))? {
+            match key {
+                "name" => table.name = Some(self.text(field)?.to_owned()),
+                "version" => table.version = Some(self.text(field)?.to_owned()),
+                "library" => table.library = Some(self.beside_ledger(self.text(field)?)),
+                "includes" => {
+                    table.includes = self.list(field, |folder, _| Ok(self.beside_ledger(folder)))?
+                }
+                "defines" => table.defines = self.list(field, |define, _| Ok(define.to_owned()))?,
+                "lacks" => {
+                    table.lacks = self.list(field, |name, line| {
+                        Ok(self.find(&self.capabilities, name, line)?.0)
+                    })?;
+                    table.lacks_line = Some(field.line);
+                }
+                "findings" => {
+                    for (id, field) in self.known_fields(field, &self.findings)? {
+                        table.findings.insert(
+                            id,
+                            Entry { line: field.line, defect: self.finding(id, field)? },
+                        );
+                    }
+                }
+                _ => {
+                    for field in self.fields(field)? {
+                        let entry =
+                            Entry { line: field.line, defect: Some(self.deviation(field)?) };
+                        table.deviations.insert(self.case_of(None, field.key, field.line)?, entry);
+                    }
+                }
+            }
+        }
+        Ok(table)
+    }
+
+    fn finding(&self, id: &str, entry: Field) -> Result<Option<Defect>> {
+        let is_open = |status: Field| {
+            Ok::<_, Error>(self.find(&self.statuses, self.text(status)?, status.line)?.1)
+        };
+        if !entry.item.is_table_like() {
+            return Ok(is_open(entry)?.then(Defect::default));
+        }
+        let status = self.fields(entry)?.into_iter().find(|field| canonical(field.key) == "status");
+        if status.map(is_open).transpose()? == Some(false) {
+            return Ok(None);
+        }
+        let mut defect = Defect::default();
+        for (key, field) in self.known_fields(entry, &self.finding_keys)? {
+            match key {
+                "fails" => defect.fails = self.kinds(field)?,
+                "passes" => {
+                    defect.passes =
+                        self.list(field, |name, line| self.case_of(Some(id), name, line))?
+                }
+                _ => {}
+            }
+        }
+        status.ok_or_else(|| {
+            self.error(entry.line, format_args!("{id} needs a `status`, \"open\" or \"hardened\""))
+        })?;
+        Ok(Some(defect))
+    }
+
+    fn deviation(&self, entry: Field) -> Result<Defect> {
+        let mut defect = Defect::default();
+        let mut reason = "";
+        if entry.item.is_table_like() {
+            for (key, field) in
+                self.known_fields(entry, &Names::plain("key", ["reason", "fails"]))?
+            {
+                match key {
+                    "reason" => reason = self.text(field)?,
+                    _ => defect.fails = self.kinds(field)?,
+                }
+            }
+        } else {
+            reason = self.text(entry)?;
+        }
+        if reason.is_empty() {
+            return Err(self
+                .error(entry.line, format_args!("the deviation `{}` needs a reason", entry.key)));
+        }
+        Ok(Defect { reason: Some(reason.to_owned()), ..defect })
+    }
+
+    fn kinds<C: FromIterator<FailureKind>>(&self, field: Field) -> Result<C> {
+        self.list(field, |name, line| Ok(self.find(&self.kinds, name, line)?.1))
+    }
+
+    /// The proper name of a case that must belong to `finding`, or to the baseline.
+    fn case_of(&self, finding: Option<&str>, typed: &str, line: usize) -> Result<String> {
+        let (name, owner) = self.find(&self.cases, typed, line)?;
+        if owner != finding {
+            let [owner, finding] = [owner, finding].map(|id| id.unwrap_or("the baseline"));
+            return Err(
+                self.error(line, format_args!("`{name}` is a case of {owner}, not of {finding}"))
+            );
+        }
+        Ok(name.to_owned())
+    }
+
+    fn beside_ledger(&self, relative: &str) -> PathBuf {
+        self.path.with_file_name("").join(relative)
+    }
+}
+
+/// TOML's shapes, with a line for every complaint.
+impl Reader<'_> {
+    fn fields<'d>(&self, parent: Field<'d>) -> Result<Vec<Field<'d>>> {
+        let table = parent.item.as_table_like().ok_or_else(|| self.misshapen(parent, "a table"))?;
+        let mut seen = HashMap::with_capacity(table.len());
+        let fields = table.iter().map(|(key, item)| {
+            let line = self.line(table.key(key).and_then(|key| key.span()));
+            match seen.insert(canonical(key), (key, line)) {
+                Some((first, at)) => {
+                    Err(self.error(line, format_args!("`{key}` repeats `{first}` of line {at}")))
+                }
+                None => Ok(Field { key, line, item }),
+            }
+        });
+        fields.collect()
+    }
+
+    fn known_fields<'d, 'n>(
+        &self,
+        parent: Field<'d>,
+        keys: &Names<'n, ()>,
+    ) -> Result<Vec<(&'n str, Field<'d>)>> {
+        self.fields(parent)?
+            .into_iter()
+            .map(|field| Ok((self.find(keys, field.key, field.line)?.0, field)))
+            .collect()
+    }
+
+    fn text<'d>(&self, field: Field<'d>) -> Result<&'d str> {
+        field.item.as_str().map(str::trim).ok_or_else(|| self.misshapen(field, "text in quotes"))
+    }
+
+    fn list<T, C: FromIterator<T>>(
+        &self,
+        field: Field,
+        read: impl Fn(&str, usize) -> Result<T>,
+    ) -> Result<C> {
+        let misshapen = || self.misshapen(field, r#"a list such as ["a", "b"]"#);
+        let element = |value: &Value| {
+            read(value.as_str().ok_or_else(misshapen)?.trim(), self.line(value.span()))
+        };
+        field.item.as_array().ok_or_else(misshapen)?.iter().map(element).collect()
+    }
+
+    fn find<'n, T: Copy>(
+        &self,
+        names: &Names<'n, T>,
+        typed: &str,
+        line: usize,
+    ) -> Result<(&'n str, T)> {
+        names.find(typed).map_err(|complaint| self.error(line, complaint))
+    }
+
+    fn line(&self, span: Option<Range<usize>>) -> usize {
+        1 + span.map_or(0, |span| self.line_ends.partition_point(|&end| end < span.start))
+    }
+
+    fn misshapen(&self, field: Field, wanted: &str) -> Error {
+        self.error(field.line, format_args!("`{}` must be {wanted}", field.key))
+    }
+
+    fn error(&self, line: usize, complaint: impl Display) -> Error {
+        anyhow!("{}:{line}: {}", file::shown(self.path), printable(&complaint.to_string()))
+    }
+}
