@@ -5,11 +5,8 @@ use std::rc::Rc;
 
 use crate::clock::{FRUITLESS_POLL, GLANCE};
 use crate::connection::Connection;
-use crate::network::World;
-use crate::{Event, Fault, Millis, Pace, Traffic};
-
-const MOST_WRITES_IN_A_CALL: usize = 500_000;
-const MOST_BYTES_IN_A_CALL: usize = 8 << 20;
+use crate::world::World;
+use crate::{Event, Fault, Millis, Traffic};
 
 /// A byte stream and a clock that behave as Arduino's `Client`, `millis` and `delay` do.
 ///
@@ -30,6 +27,7 @@ impl Link {
         self.stop();
         let world = &mut *self.0.borrow_mut();
         let address = format!("{host}:{port}");
+        world.show(Traffic::Dialled(&address));
         world.usage.dialled.push(address.clone());
         if std::mem::take(&mut world.refuses_connect) {
             world.record(|| Event::Fault(format!("opening {} is refused", address.escape_debug())));
@@ -53,7 +51,7 @@ impl Link {
     pub fn stop(&self) {
         let world = &mut *self.0.borrow_mut();
         if let Some(connection) = world.connection.take() {
-            world.show(Traffic::Closed);
+            world.tap.show(world.clock.now, Traffic::Closed, &connection.monitor.session);
             world.record(|| Event::ClientClosed { unread: connection.unread.len() });
             world.relay.iter().for_each(|relay| relay.close());
         }
@@ -103,6 +101,7 @@ impl Link {
         let mut byte = None;
         if let Some(connection) = world.connection.as_mut().filter(|open| open.available() > 0) {
             if connection.strikes(Fault::FailRead(0)) {
+                world.show(Traffic::FailedRead);
                 world.record(|| Event::Fault("read() gives -1".into()));
             } else {
                 byte = connection.take_byte();
@@ -145,68 +144,5 @@ impl Link {
             0 => world.spin(GLANCE),
             _ => world.wait(time),
         }
-    }
-}
-
-impl World {
-    fn spin(&mut self, cost: u32) {
-        if self.clock.spin(cost) {
-            self.wait(1);
-        }
-    }
-
-    fn wait(&mut self, time: Millis) {
-        self.advance(time);
-        self.clock.waited += time;
-        let (now, usage) = (self.clock.now, &mut self.usage);
-        usage.longest_call = usage.longest_call.max(now - self.call.began);
-        usage.longest_without_yield = usage.longest_without_yield.max(now - self.call.last_yield);
-        if self.clock.waited > self.patience {
-            self.hang(&format!("one call waited {} s with no byte moving", self.patience / 1000));
-        }
-    }
-
-    fn transmit(&mut self, bytes: &[u8]) {
-        self.call.writes += 1;
-        self.call.bytes_written += bytes.len();
-        if self.call.writes > MOST_WRITES_IN_A_CALL
-            || self.call.bytes_written > MOST_BYTES_IN_A_CALL
-        {
-            self.hang("one call writes without end");
-        }
-        self.clock.note_progress();
-        self.usage.last_write = self.clock.now;
-        self.sent.extend_from_slice(bytes);
-        self.record(|| Event::Sent(bytes.to_vec()));
-        let Some(connection) = &mut self.connection else { return };
-        let mut answers = Vec::new();
-        let verdict = connection.monitor.client_wrote_packets(bytes, |packet| {
-            let scripted = self.broker.answer(packet);
-            answers.extend(match &self.relay {
-                Some(relay) => {
-                    let scripted = scripted.as_ref().map(|(answer, _)| &answer[..]);
-                    Some((relay.exchange(packet, scripted), Pace::default()))
-                }
-                None => scripted,
-            });
-        });
-        // A link that drops on the request's last byte carries no answer.
-        if !connection.faults.contains(&Fault::DropAfterWriting(0)) {
-            answers
-                .into_iter()
-                .for_each(|(answer, pace)| connection.queue(self.clock.now, answer, pace));
-        }
-        if let Err(violation) = verdict {
-            self.record(|| Event::Violation(violation.to_string()));
-            self.show(Traffic::Broke(&violation));
-            self.violations.push(violation);
-        }
-        self.advance(0);
-    }
-
-    fn hang(&mut self, reason: &str) -> ! {
-        self.record(|| Event::Note(reason.into()));
-        (self.on_hang)(reason);
-        panic!("the client hangs: {reason}");
     }
 }

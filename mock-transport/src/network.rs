@@ -7,63 +7,12 @@ use crate::broker::Broker;
 use crate::clock::Clock;
 use crate::connection::Connection;
 use crate::tap::Tap;
-use crate::{Entry, Event, Fault, Link, Millis, Relay, Stimulus, Timeline, Traffic, Violation};
+use crate::world::{CurrentCall, Recorder, Usage, World};
+use crate::{Entry, Event, Link, Millis, Relay, Session, Stimulus, Timeline, Traffic, Violation};
 
 /// A clock, a link and a broker. Clones share them.
 #[derive(Clone)]
 pub struct Network(Rc<RefCell<World>>);
-
-/// How the client has used its link and its time.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
-    /// Every attempt to open the link, as `host:port`.
-    pub dialled: Vec<String>,
-    /// How many connections were opened.
-    pub connections: usize,
-    /// The most bytes that it offered in one write.
-    pub largest_write: usize,
-    /// The longest time that one of its calls took.
-    pub longest_call: Millis,
-    /// The longest time that a call went without `yield` or `delay`.
-    pub longest_without_yield: Millis,
-    /// When the link last took a byte.
-    pub last_write: Millis,
-    /// The longest time that an open connection went without a byte from the client.
-    pub longest_silence: Millis,
-}
-
-enum Recorder {
-    Keep(Vec<Entry>),
-    Forward(Box<dyn FnMut(Entry)>),
-}
-
-pub(crate) struct World {
-    pub clock: Clock,
-    pub broker: Broker,
-    pub relay: Option<Rc<dyn Relay>>,
-    pub connection: Option<Connection>,
-    pub refuses_connect: bool,
-    /// Armed while no connection was open.
-    pub next_faults: Vec<Fault>,
-    pub sent: Vec<u8>,
-    pub bytes_read: usize,
-    pub violations: Vec<Violation>,
-    pub usage: Usage,
-    pub call: CurrentCall,
-    pub patience: Millis,
-    pub on_hang: Box<dyn Fn(&str)>,
-    tap: Option<Tap>,
-    recorder: Recorder,
-    recording: bool,
-}
-
-#[derive(Default)]
-pub(crate) struct CurrentCall {
-    pub began: Millis,
-    pub last_yield: Millis,
-    pub writes: usize,
-    pub bytes_written: usize,
-}
 
 impl Default for Network {
     fn default() -> Self {
@@ -88,7 +37,7 @@ impl Network {
             call: CurrentCall::default(),
             patience: 120_000,
             on_hang: Box::new(|_| {}),
-            tap: None,
+            tap: Tap::default(),
             recorder: Recorder::Keep(Vec::new()),
             recording: true,
         })))
@@ -181,6 +130,11 @@ impl Network {
         self.0.borrow().bytes_read
     }
 
+    /// Looks at the open connection's session, if there is one.
+    pub fn session<T>(&self, look: impl FnOnce(&Session) -> T) -> Option<T> {
+        self.with_connection(|connection| Some(look(&connection.monitor.session)))
+    }
+
     /// Every byte that has arrived on the open connection.
     pub fn received(&self) -> Vec<u8> {
         self.with_connection(|connection| connection.received.clone())
@@ -195,9 +149,9 @@ impl Network {
         self.0.borrow().connection.as_ref().map(look).unwrap_or_default()
     }
 
-    /// Whether the link has taken any bytes since [`take_sent`](Self::take_sent) was last called.
-    pub fn has_sent(&self) -> bool {
-        !self.0.borrow().sent.is_empty()
+    /// What [`take_sent`](Self::take_sent) would give.
+    pub fn sent(&self) -> Vec<u8> {
+        self.0.borrow().sent.clone()
     }
 
     /// The bytes that the link has taken since this was last called.
@@ -236,8 +190,8 @@ impl Network {
     }
 
     /// Shows `watcher` the link's traffic and its time. It must not use the network itself.
-    pub fn tap(&self, watcher: impl FnMut(Millis, Traffic) + 'static) {
-        self.0.borrow_mut().tap = Some(Box::new(watcher));
+    pub fn tap(&self, watcher: impl FnMut(Millis, Traffic, &Session) + 'static) {
+        self.0.borrow_mut().tap = Tap(Some(Box::new(watcher)));
     }
 
     /// All that has been recorded and not forwarded.
@@ -245,64 +199,6 @@ impl Network {
         match &self.0.borrow().recorder {
             Recorder::Keep(entries) => Timeline(entries.clone()),
             Recorder::Forward(_) => Timeline::default(),
-        }
-    }
-}
-
-impl World {
-    pub fn record(&mut self, event: impl FnOnce() -> Event) {
-        if self.recording {
-            let entry = Entry { at: self.clock.now, event: event() };
-            match &mut self.recorder {
-                Recorder::Keep(entries) => entries.push(entry),
-                Recorder::Forward(sink) => sink(entry),
-            }
-        }
-    }
-
-    pub fn show(&mut self, traffic: Traffic) {
-        if let Some(tap) = &mut self.tap {
-            tap(self.clock.now, traffic);
-        }
-    }
-
-    fn begin_call(&mut self) {
-        let now = self.clock.now;
-        self.clock.note_progress();
-        self.call = CurrentCall { began: now, last_yield: now, ..CurrentCall::default() };
-    }
-
-    /// Moves time on, letting everything that is due happen at its own time.
-    pub fn advance(&mut self, time: Millis) {
-        let until = self.clock.now + time;
-        while let Some(connection) = &mut self.connection
-            && let Some(at) = connection.next_event().filter(|at| *at <= until)
-        {
-            self.clock.now = at;
-            if connection.on_the_way.front().is_some_and(|(arrival, _)| *arrival == at) {
-                let (_, piece) = connection.on_the_way.pop_front().unwrap_or_default();
-                connection.unread.extend(&piece);
-                connection.received.extend(&piece);
-                connection.monitor.broker_sent(&piece);
-                self.show(Traffic::Arrived(&piece));
-                self.record(|| Event::Received(piece));
-            } else {
-                connection.go_down();
-                self.record(|| Event::BrokerClosed);
-            }
-        }
-        self.clock.now = until;
-        if let Some(connection) = self.connection.as_mut().filter(|connection| !connection.down) {
-            self.usage.longest_silence =
-                self.usage.longest_silence.max(until - self.usage.last_write);
-            let loses_input = connection.strikes(Fault::DropAfterReading(0));
-            if loses_input {
-                connection.unread.clear();
-            }
-            if loses_input || connection.strikes(Fault::DropAfterWriting(0)) {
-                connection.go_down();
-                self.record(|| Event::Fault("the link goes down".into()));
-            }
         }
     }
 }

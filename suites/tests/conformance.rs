@@ -11,5 +11,5 @@ fn main() -> ExitCode {
     if let Some(typed_in) = std::env::var_os("PWD").filter(|folder| Path::new(folder).is_dir()) {
         std::env::set_current_dir(typed_in).expect("the folder that cargo was run from");
     }
-    pubsub_conform::main(Origin::Workspace(package.with_file_name("findings.toml")))
+    pubsub_conform::program().main(Origin::Workspace(package.with_file_name("findings.toml")))
 }

@@ -1,17 +1,9 @@
 //! Makes a failing scenario as small as it will go: no step can be left out of the result.
-//!
-//! The candidates depend on nothing but the scenario and the verdicts so far, so a shrinking can
-//! be taken up again in another process.
 
-use conform_harness::{CLIENT_ID, Step};
+use client_api::{Arg, Call, Connect, Extension, Publish};
+use conform_harness::{CLIENT_ID, Scenario, Step};
 use mock_transport::wire::{self, Body, Framing, Sender};
 use mock_transport::{Fault, Millis, Pace, Stimulus, packet};
-use proptest::num::u64::BinarySearch;
-use proptest::strategy::ValueTree;
-use pubsub_sys::{Arg, Call, Connect, Publish};
-
-use crate::Scenario;
-use crate::scenario::{arguments, call_of};
 
 /// Times shrink in these steps. One that is a millisecond past this client's time-out says little
 /// about any other client.
@@ -84,14 +76,10 @@ impl<F: FnMut(&Scenario) -> bool> Shrinker<F> {
             if start == 0 || try_value(0) || try_value(1) || !try_value(start - 1) {
                 continue;
             }
-            let mut search = BinarySearch::new(start - 1);
-            let mut moved = search.simplify();
-            while moved {
-                moved = if try_value(search.current()) {
-                    search.simplify()
-                } else {
-                    search.complicate()
-                };
+            let (mut passes, mut fails) = (1, start - 1);
+            while fails - passes > 1 {
+                let middle = passes.midpoint(fails);
+                *(if try_value(middle) { &mut fails } else { &mut passes }) = middle;
             }
         }
     }
@@ -114,10 +102,10 @@ fn simpler_steps(step: &Step) -> Vec<Step> {
         }
         _ => Vec::new(),
     };
-    let calls = call_of(&mut step.clone()).map(|call| simpler_calls(call)).unwrap_or_default();
+    let calls = step.clone().call().map(|call| simpler_calls(call)).unwrap_or_default();
     simpler.extend(calls.into_iter().filter_map(|call| {
         let mut step = step.clone();
-        *call_of(&mut step)? = call;
+        *step.call()? = call;
         Some(step)
     }));
     simpler.retain(|candidate| candidate != step);
@@ -156,7 +144,7 @@ fn simpler_calls(call: &Call) -> Vec<Call> {
             Publish { retain: None, ..publish.clone() }.into(),
             Publish { text: false, ..publish.clone() }.into(),
         ],
-        Call::BeginPublish { topic, length, .. } => {
+        Call::Extension(Extension::BeginPublish { topic, length, .. }) => {
             vec![Call::begin_publish(topic.clone(), *length as usize)]
         }
         Call::Subscribe { filter, .. } => vec![Call::subscribe(filter.clone())],
@@ -221,11 +209,11 @@ fn amounts(step: &mut Step) -> Vec<Amount<'_>> {
             | DropAfterReading(count)
             | FailRead(count),
         )) => vec![Amount::Count(count)],
-        _ => match call_of(step) {
-            Some(Call::BeginPublish { topic, length, .. }) => {
+        _ => match step.call() {
+            Some(Call::Extension(Extension::BeginPublish { topic, length, .. })) => {
                 length_of(topic).into_iter().chain([Amount::Declared(length)]).collect()
             }
-            call => call.into_iter().flat_map(arguments).filter_map(length_of).collect(),
+            call => call.into_iter().flat_map(Call::arguments).filter_map(length_of).collect(),
         },
     }
 }

@@ -1,16 +1,17 @@
-//! The program around the client: what it is handed, and what its callback does.
+//! The program around the client: it takes the client's reports, for the timeline, the model and the test.
 
-use std::cell::{Cell, OnceCell, RefCell};
+use std::cell::RefCell;
+use std::collections::VecDeque;
 use std::fmt;
 use std::rc::Rc;
 
+use client_api::{Call, Reaction, Report};
 use mock_transport::notation::Quote;
 use mock_transport::{Event, Network};
-use pubsub_sys::{Call, Handle, Message};
 
-use crate::notation::{self, Written};
-use crate::sketch::Transports;
-use crate::{Mismatch, Reaction};
+use crate::failure::{Failure, FailureKind, Symptom, wrong};
+use crate::model::Model;
+use crate::notation::{Written, written_result};
 
 /// A message as the application saw it.
 #[derive(Clone, PartialEq, Eq)]
@@ -25,101 +26,98 @@ impl fmt::Debug for Delivery {
     }
 }
 
-/// Is told what passes between the application and its client, the callback's calls included.
-pub trait Observer {
-    fn calling(&self, call: &Call);
-    fn returned(&self, call: &Call, value: i64);
-    fn delivered(&self, topic: &[u8], payload: &[u8]);
+pub(crate) struct Application {
+    pub network: Network,
+    pub model: Rc<RefCell<Model>>,
+    pub seen: RefCell<Seen>,
 }
 
+/// What the test has yet to look at.
 #[derive(Default)]
-pub struct Application {
-    pub network: Network,
-    pub(crate) delivered: RefCell<Vec<Delivery>>,
-    /// What the client wrote to the sketch's `Stream`.
-    pub(crate) streamed: RefCell<Vec<u8>>,
-    pub(crate) reactions: RefCell<Vec<Reaction>>,
+pub(crate) struct Seen {
+    pub delivered: VecDeque<Delivery>,
+    pub streamed: Vec<u8>,
     /// What each call made from the callback returned.
-    pub(crate) reaction_results: RefCell<Vec<i64>>,
-    /// What the last NUL after a payload replaced, if that lay inside the client object.
-    pub(crate) overwritten: Cell<Option<u8>>,
-    /// The first harm done to the application that no sanitizer can see.
-    pub(crate) harm: RefCell<Option<Mismatch>>,
+    pub reaction_results: Vec<i64>,
+    pub overwritten: Option<u8>,
+    /// That of the test's own call, once it has one.
+    pub result: Option<Result<i64, String>>,
+    /// What the last call on the client gave.
+    pub returned: i64,
     /// The first call that could not be made.
-    pub(crate) impossible: RefCell<Option<Mismatch>>,
-    pub(crate) transports: Transports,
-    pub(crate) observer: OnceCell<Rc<dyn Observer>>,
-    reacting: Cell<bool>,
+    pub impossible: Option<Box<Failure>>,
+    pub leak: Option<Box<Failure>>,
+    /// The callback's unfinished calls, innermost last.
+    reacting: Vec<Call>,
 }
 
 impl Application {
-    /// Takes a message from the client.
-    pub fn deliver(&self, topic: Vec<u8>, payload: Vec<u8>) {
-        self.network.record(|| Event::Delivered { topic: topic.clone(), payload: payload.clone() });
-        self.observer.get().inspect(|observer| observer.delivered(&topic, &payload));
-        self.delivered.borrow_mut().push(Delivery { topic, payload });
-    }
-
-    /// Makes a call in the observer's sight.
-    pub(crate) fn observed(
-        &self,
-        call: &Call,
-        make: impl FnOnce(&Call) -> Result<i64, String>,
-    ) -> Result<i64, String> {
-        let Some(observer) = self.observer.get() else { return make(call) };
-        observer.calling(call);
-        make(call).inspect(|value| observer.returned(call, *value))
-    }
-
-    /// Records how a call ended. One that could not be made gives 0, and fails the case's set-up.
-    pub(crate) fn returned(&self, call: &Call, result: Result<i64, String>) -> i64 {
-        match result {
-            Ok(value) => {
-                if self.network.is_recording()
-                    && let Some(text) = notation::result(call, value)
-                {
-                    self.network.record(|| Event::Returned(text));
+    pub fn take(&self, report: Report) {
+        let (network, mut seen) = (&self.network, self.seen.borrow_mut());
+        match report {
+            Report::Returned(result) => match seen.reacting.pop() {
+                None => seen.result = Some(result),
+                Some(call) => {
+                    drop(seen);
+                    let value = self.returned(&call, result, true);
+                    self.seen.borrow_mut().reaction_results.push(value);
                 }
-                value
+            },
+            Report::Delivered { topic, payload } => {
+                network
+                    .record(|| Event::Delivered { topic: topic.clone(), payload: payload.clone() });
+                self.model.borrow_mut().delivered(&topic, &payload);
+                seen.delivered.push_back(Delivery { topic, payload });
             }
-            Err(reason) => {
-                let impossible = || Mismatch::new(format!("to call `{}`", Written(call)), reason);
-                self.impossible.borrow_mut().get_or_insert_with(impossible);
-                0
+            Report::ImpossibleLength(length) => {
+                let actual = format!("the callback is given a length of {length}");
+                network.record(|| Event::Note(actual.clone()));
+                self.model.borrow_mut().insist(wrong(
+                    Symptom::Corruption,
+                    "a payload that exists",
+                    actual,
+                ));
             }
+            Report::Reacts(reaction) => {
+                network.record(|| Event::Note(format!("in the callback: {}", Written(&reaction))));
+                if let Reaction::Call(call) = reaction {
+                    self.model.borrow_mut().calling(&call, network.now());
+                    seen.reacting.push(*call);
+                }
+            }
+            Report::Overwrote(byte) => {
+                seen.overwritten = Some(byte);
+                self.model.borrow_mut().overwrote(byte);
+            }
+            Report::Streamed(bytes) => seen.streamed.extend(bytes),
+            Report::Leaked(sizes) => {
+                let (count, bytes) = (sizes.len(), sizes.iter().sum::<usize>());
+                let actual = format!("a leak of {bytes} bytes in {count} allocation(s)");
+                seen.leak = Some(Failure::of(
+                    FailureKind::Memory,
+                    Symptom::Leak,
+                    "the destructor frees everything",
+                    actual,
+                ));
+            }
+            Report::Note(note) => network.record(|| Event::Note(note)),
         }
     }
 
-    /// The C++ callback.
-    pub(crate) fn on_message(&self, client: &Handle, message: &Message) {
-        let topic = message.topic();
-        let Some(payload) = message.payload() else {
-            let actual = format!("the callback is given a length of {}", message.length());
-            self.network.record(|| Event::Note(actual.clone()));
-            self.harm.borrow_mut().get_or_insert(Mismatch::new("a payload that exists", actual));
-            return;
-        };
-        self.deliver(topic, payload);
-        // A message that a nested loop() delivers draws no reaction, or there would be no end.
-        if self.reacting.replace(true) {
-            return;
+    /// Notes how a call ended. One that could not be made gives 0, and fails the test's set-up.
+    pub fn returned(&self, call: &Call, result: Result<i64, String>, shown: bool) -> i64 {
+        let value = result.unwrap_or_else(|reason| {
+            let expected = format!("to call `{}`", Written(call));
+            let impossible = Failure::of(FailureKind::Setup, Symptom::Unexpected, expected, reason);
+            self.seen.borrow_mut().impossible.get_or_insert(impossible);
+            0
+        });
+        if shown && self.network.is_recording() {
+            written_result(call, value)
+                .into_iter()
+                .for_each(|text| self.network.record(|| Event::Returned(text)));
         }
-        for reaction in self.reactions.borrow().iter() {
-            self.network.record(|| Event::Note(format!("in the callback: {reaction}")));
-            self.react(reaction, client, message);
-        }
-        self.reacting.set(false);
-    }
-
-    fn react(&self, reaction: &Reaction, client: &Handle, message: &Message) {
-        match reaction {
-            Reaction::Terminate => self.overwritten.set(message.terminate()),
-            Reaction::Reread => drop((message.topic(), message.payload())),
-            Reaction::Call(call) => {
-                let make = |call: &Call| client.call(call).map_err(|why| why.to_string());
-                let result = self.returned(call, self.observed(call, make));
-                self.reaction_results.borrow_mut().push(result);
-            }
-        }
+        self.model.borrow_mut().returned(call, value, &self.network);
+        value
     }
 }

@@ -1,23 +1,41 @@
 //! The client under test, in a case's words.
 
+use client_api::{Arg, Call, Connect, Constructor, Extension, Publish};
 use mock_transport::packet::{puback, publish};
 use mock_transport::{Event, Millis, wire};
-use pubsub_sys::{Arg, Call, Connect, Publish};
 
+use crate::expectation::Expectation;
+use crate::failure::{Failure, Outcome, expect};
 use crate::notation::Written;
-use crate::{Bench, Outcome, Step, expect, expect_eq};
+use crate::scenario::Step;
+use crate::test::{Test, usual_server};
 
 pub const CLIENT_ID: &str = "n1";
-/// How often a running sketch calls `loop()`.
-pub const LOOP_PERIOD: Millis = 100;
+
+impl Test {
+    /// A new client that has a broker, a transport and a callback.
+    pub fn client(&self) -> Outcome<Client<'_>> {
+        self.given(|| Ok(self.call(Call::New(usual_server())))).map(|_| Client(self))
+    }
+
+    /// The same, connected.
+    pub fn connected(&self) -> Outcome<Client<'_>> {
+        self.client()?.connected()
+    }
+
+    pub fn construct(&self, constructor: Constructor) -> Client<'_> {
+        self.call(constructor);
+        Client(self)
+    }
+}
 
 #[derive(Clone, Copy)]
-pub struct Client<'a>(pub(crate) &'a Bench);
+pub struct Client<'a>(&'a Test);
 
 impl Client<'_> {
     /// Makes any call, and gives its result.
     pub fn call(&self, call: impl Into<Call>) -> i64 {
-        self.0.call(&call.into())
+        self.0.call(call)
     }
 
     /// Makes a call, and says whether it reported success.
@@ -27,22 +45,21 @@ impl Client<'_> {
 
     /// Makes a call that must report success.
     pub fn must(&self, call: impl Into<Call>) -> Outcome {
-        let call = call.into();
-        expect(
-            self.0.call(&call) != 0,
-            format_args!("`{}` succeeds", Written(&call)),
-            "it reports failure",
-        )
+        self.expect_result(call.into(), true)
     }
 
     /// Makes a call that must report failure.
     pub fn must_fail(&self, call: impl Into<Call>) -> Outcome {
-        let call = call.into();
-        expect(
-            self.0.call(&call) == 0,
-            format_args!("`{}` fails", Written(&call)),
-            "it reports success",
-        )
+        self.expect_result(call.into(), false)
+    }
+
+    fn expect_result(&self, call: Call, success: bool) -> Outcome {
+        self.call(call.clone());
+        let (verb, actual) = if success { ("succeeds", "failure") } else { ("fails", "success") };
+        let failure = |_| {
+            Failure::new(format!("`{}` {verb}", Written(&call)), format!("it reports {actual}"))
+        };
+        self.0.expect(&Expectation::Succeeds(success)).map_err(failure)
     }
 
     /// Makes a call that must report failure and send nothing.
@@ -67,8 +84,9 @@ impl Client<'_> {
     }
 
     /// Makes a call that sets the client up, where the library offers it.
-    pub fn with(self, setter: Call) -> Outcome<Self> {
-        if self.0.adapter.offers(&setter) {
+    pub fn with(self, setter: impl Into<Call>) -> Outcome<Self> {
+        let setter = setter.into();
+        if self.0.offers(&setter) {
             self.0.given(|| Ok(self.call(setter)))?;
         }
         Ok(self)
@@ -116,30 +134,29 @@ impl Client<'_> {
         let t = self.0;
         let mut first = None;
         for _ in 0..=u16::MAX {
-            t.restart_limits();
-            expect(
-                t.call(request) != 0,
-                format_args!("`{}` succeeds", Written(request)),
-                "it reports failure",
-            )?;
+            self.must(request.clone())?;
             let id = wire::packets(&t.network.take_sent())
                 .find_map(|packet| wire::decode(packet).ok()?.id());
             if first.is_some() && first == id {
                 break;
             }
             first = first.or(id);
-            t.call(&Call::Loop);
+            t.call(Call::Loop);
         }
         Ok(())
     }
 
     pub fn expect_state(&self, state: i64) -> Outcome {
-        expect_eq("state()", self.call(Call::State), state)
+        self.call(Extension::State);
+        self.0.expect(&Expectation::Returns(state)).map_err(|mut failure| {
+            failure.expected.insert_str(0, "state() ");
+            failure
+        })
     }
 
     /// The client has closed the transport, and says that it is not connected.
     pub fn expect_closed(&self) -> Outcome {
-        expect(!self.0.network.is_open(), "the client closes the connection", "it stays open")?;
+        self.0.expect(&Expectation::Open(false))?;
         self.must_fail(Call::Connected)
     }
 

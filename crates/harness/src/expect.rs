@@ -1,72 +1,120 @@
-//! Expectations about the wire and the application.
-
-use std::fmt::{Debug, Display};
-use std::ops::RangeInclusive;
+//! Checks expectations about the wire and the application.
 
 use mock_transport::notation::Excerpt;
-use mock_transport::{Millis, Packet, wire};
+use mock_transport::{Packet, wire};
 
-use crate::{Bench, Delivery};
+use crate::application::Delivery;
+use crate::expectation::{Expectation, Pattern};
+use crate::failure::{Failure, Outcome, expect};
+use crate::test::Test;
 
-/// A failed expectation.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Mismatch {
-    pub expected: String,
-    pub actual: String,
+const CONNECT: u8 = 0x10;
+const PINGREQ: [u8; 2] = [0xc0, 0];
+const MOST_LISTED: usize = 8;
+
+/// The packets of a stream, and any start of another.
+fn packets(mut stream: &[u8]) -> Vec<Packet> {
+    let mut packets: Vec<_> = std::iter::from_fn(|| wire::next_packet(&mut stream)).collect();
+    packets.extend((!stream.is_empty()).then_some(stream));
+    packets.into_iter().map(|packet| Packet(packet.to_vec())).collect()
 }
 
-pub type Outcome<T = ()> = Result<T, Mismatch>;
-
-impl Mismatch {
-    pub fn new(expected: impl Display, actual: impl Display) -> Self {
-        Self { expected: expected.to_string(), actual: actual.to_string() }
-    }
-}
-
-pub fn expect(holds: bool, expected: impl Display, otherwise: impl Display) -> Outcome {
-    if holds { Ok(()) } else { Err(Mismatch::new(expected, otherwise)) }
-}
-
-pub fn expect_eq<T: PartialEq + Debug>(what: &str, actual: T, expected: T) -> Outcome {
-    expect(actual == expected, format_args!("{what}: {expected:?}"), format_args!("{actual:?}"))
-}
-
-pub fn expect_within(what: &str, actual: Millis, bounds: RangeInclusive<Millis>) -> Outcome {
-    let (least, most) = (bounds.start(), bounds.end());
-    expect(
-        bounds.contains(&actual),
-        format_args!("{what}: {least} to {most} ms"),
-        format_args!("{actual} ms"),
-    )
-}
-
-fn listed(packets: &[Packet]) -> String {
+fn listed(stream: &[u8]) -> String {
     let one = |packet: &Packet| format!("{} ({})", Excerpt(packet), wire::describe(packet));
-    match packets {
+    match stream {
         [] => "nothing".into(),
-        _ => packets.iter().take(8).map(one).collect::<Vec<_>>().join(", then "),
+        _ => Vec::from_iter(packets(stream).iter().take(MOST_LISTED).map(one)).join(", then "),
     }
 }
 
-impl Bench {
+impl Test {
+    pub fn expect(&self, expectation: &Expectation) -> Outcome {
+        let seen = &self.application.seen;
+        let contrast = |verb, expected: String, actual: String| {
+            Err(Failure::new(format!("{verb} {expected}"), format!("{verb} {actual}")))
+        };
+        match expectation {
+            Expectation::Sent { pattern, exactly } => {
+                let (pings, connects) =
+                    (pattern.names_packet(PINGREQ[0]), *exactly || pattern.names_packet(CONNECT));
+                let counts = |packet: &Packet| {
+                    (pings || **packet != PINGREQ) && (connects || packet[0] != CONNECT)
+                };
+                let sent: Vec<_> = self
+                    .sent_with_pings()
+                    .into_iter()
+                    .filter(counts)
+                    .flat_map(|packet| packet.0)
+                    .collect();
+                let wanted =
+                    || pattern.known().map_or_else(|| pattern.to_string(), |bytes| listed(&bytes));
+                if pattern.matches(&sent) {
+                    Ok(())
+                } else {
+                    contrast("sends", wanted(), listed(&sent))
+                }
+            }
+            Expectation::Streamed(pattern) => {
+                let streamed = self.streamed();
+                let wanted = || {
+                    pattern
+                        .known()
+                        .map_or_else(|| pattern.to_string(), |bytes| format!("{:?}", Packet(bytes)))
+                };
+                if pattern.matches(&streamed) {
+                    Ok(())
+                } else {
+                    contrast("streams", wanted(), format!("{streamed:?}"))
+                }
+            }
+            Expectation::Delivered(wanted) => {
+                let wanted = wanted.clone().map(|(topic, payload)| Delivery { topic, payload });
+                let next = seen.borrow_mut().delivered.pop_front();
+                let shown = |message: Option<_>| {
+                    message.map_or("nothing more".into(), |it| format!("{it:?}"))
+                };
+                if next == wanted {
+                    Ok(())
+                } else {
+                    contrast("delivers", shown(wanted), shown(next))
+                }
+            }
+            Expectation::Succeeds(wanted) => expect(
+                (seen.borrow().returned != 0) == *wanted,
+                format_args!("returns {wanted}"),
+                format_args!("returns {}", !wanted),
+            ),
+            Expectation::Returns(wanted) => {
+                let value = seen.borrow().returned;
+                expect(
+                    value == *wanted,
+                    format_args!("returns {wanted}"),
+                    format_args!("returns {value}"),
+                )
+            }
+            Expectation::Open(true) => {
+                expect(self.network.is_open(), "the connection stays open", "the client closes it")
+            }
+            Expectation::Open(false) => {
+                expect(!self.network.is_open(), "the client closes the connection", "it stays open")
+            }
+        }
+    }
+
     /// The packets sent since the last look, and any start of another. A ping is legal at any
     /// moment, so pings are left out.
     pub fn sent(&self) -> Vec<Packet> {
-        self.sent_with_pings().into_iter().filter(|packet| **packet != [0xc0, 0]).collect()
+        self.sent_with_pings().into_iter().filter(|packet| **packet != PINGREQ).collect()
     }
 
     pub fn sent_with_pings(&self) -> Vec<Packet> {
-        let stream = self.network.take_sent();
-        let mut rest = &stream[..];
-        let mut packets: Vec<_> = std::iter::from_fn(|| wire::next_packet(&mut rest)).collect();
-        packets.extend((!rest.is_empty()).then_some(rest));
-        packets.into_iter().map(|packet| Packet(packet.to_vec())).collect()
+        packets(&self.network.take_sent())
     }
 
     /// Exactly these packets have been sent since the last look.
     pub fn expect_sent(&self, expected: impl IntoIterator<Item = Packet>) -> Outcome {
-        let expected: Vec<_> = expected.into_iter().collect();
-        self.expect_sent_with_id(|_| expected.clone()).map(drop)
+        let pattern = Pattern::of(expected.into_iter().flat_map(|packet| packet.0));
+        self.expect(&Expectation::Sent { pattern, exactly: true })
     }
 
     /// As `expect_sent`, under whichever id the client chose for the first packet. Gives that id.
@@ -74,17 +122,10 @@ impl Bench {
         &self,
         expected: impl Fn(u16) -> P,
     ) -> Outcome<u16> {
-        let actual = self.sent();
-        let id = actual.first().and_then(|packet| wire::decode(packet).ok()?.id());
+        let sent = self.network.sent();
+        let id = wire::packets(&sent).find_map(|packet| wire::decode(packet).ok()?.id());
         let id = id.filter(|id| *id != 0).unwrap_or(1);
-        let expected: Vec<_> = expected(id).into_iter().collect();
-        if actual == expected {
-            return Ok(id);
-        }
-        Err(Mismatch::new(
-            format!("sends {}", listed(&expected)),
-            format!("sends {}", listed(&actual)),
-        ))
+        self.expect_sent(expected(id)).map(|()| id)
     }
 
     pub fn expect_nothing_sent(&self) -> Outcome {
@@ -97,36 +138,32 @@ impl Bench {
         accepted: bool,
         packet: impl Fn(u16) -> Packet,
     ) -> Outcome {
-        self.expect_sent_with_id(|id| accepted.then(|| packet(id))).map(drop).map_err(|mismatch| {
-            Mismatch {
-                expected: format!("having returned {accepted}, it {}", mismatch.expected),
-                ..mismatch
-            }
-        })
+        self.expect_sent_with_id(|id| accepted.then(|| packet(id))).map(drop).map_err(
+            |mut failure| {
+                failure.expected.insert_str(0, &format!("having returned {accepted}, it "));
+                failure
+            },
+        )
     }
 
     /// The messages handed to the application since the last look.
     pub fn delivered(&self) -> Vec<Delivery> {
-        self.application.delivered.take()
+        self.application.seen.borrow_mut().delivered.drain(..).collect()
     }
 
+    /// These messages have been delivered since the last look, and no more.
     pub fn expect_delivered<T: AsRef<[u8]>, P: AsRef<[u8]>>(
         &self,
         expected: impl IntoIterator<Item = (T, P)>,
     ) -> Outcome {
-        let delivery = |(topic, payload): (T, P)| Delivery {
-            topic: topic.as_ref().to_vec(),
-            payload: payload.as_ref().to_vec(),
-        };
-        expect_eq(
-            "messages delivered",
-            self.delivered(),
-            expected.into_iter().map(delivery).collect(),
-        )
+        let messages = expected
+            .into_iter()
+            .map(|(topic, payload)| Some((topic.as_ref().into(), payload.as_ref().into())));
+        messages.chain([None]).try_for_each(|message| self.expect(&Expectation::Delivered(message)))
     }
 
     pub fn expect_nothing_delivered(&self) -> Outcome {
-        self.expect_delivered::<&str, &str>([])
+        self.expect(&Expectation::Delivered(None))
     }
 
     /// The client may drop this message. Says whether it was delivered.
@@ -135,34 +172,27 @@ impl Bench {
         topic: &str,
         payload: impl AsRef<[u8]>,
     ) -> Outcome<bool> {
-        let delivered = !self.application.delivered.borrow().is_empty();
+        let delivered = !self.application.seen.borrow().delivered.is_empty();
         self.expect_delivered(delivered.then_some((topic, payload))).map(|()| delivered)
     }
 
-    /// What the client has written to the sketch's `Stream` since the last look.
+    /// What the client has written to the application's stream since the last look.
     pub fn streamed(&self) -> Packet {
-        Packet(self.application.streamed.take())
+        Packet(std::mem::take(&mut self.application.seen.borrow_mut().streamed))
+    }
+
+    pub fn expect_streamed(&self, bytes: impl AsRef<[u8]>) -> Outcome {
+        self.expect(&Expectation::Streamed(Pattern::of(bytes.as_ref().iter().copied())))
     }
 
     /// The byte of the client object, other than 0 or never written, that the callback's NUL last
     /// replaced. ASan cannot see the overflow of a buffer that lies inside the object.
     pub fn overwritten(&self) -> Option<u8> {
-        self.application.overwritten.get()
+        self.application.seen.borrow().overwritten
     }
 
     /// What the calls made from the callback have returned since the last look.
     pub fn reaction_results(&self) -> Vec<i64> {
-        self.application.reaction_results.take()
-    }
-
-    /// Neither the wire monitor nor the application has anything to complain of. Every case ends
-    /// with this.
-    pub fn expect_lawful(&self) -> Outcome {
-        match self.network.violations().first() {
-            Some(violation) => {
-                Err(Mismatch::new("nothing on the wire that MQTT forbids", violation))
-            }
-            None => self.application.harm.borrow().clone().map_or(Ok(()), Err),
-        }
+        std::mem::take(&mut self.application.seen.borrow_mut().reaction_results)
     }
 }

@@ -1,24 +1,38 @@
-//! What a case works with: a client of any make, a mock network, and expectations about both.
-//! This crate joins `pubsub-sys` and `mock-transport`, and runs inside a case's own process.
+//! Runs and judges one test, be it a Rust case or a scenario file, on a client of any make.
 
 #![forbid(unsafe_code)]
 
-mod adapter;
 mod application;
-mod bench;
 mod capability;
+mod catalog;
 mod client;
 mod expect;
-mod notation;
-pub mod points;
-mod sketch;
-mod step;
+mod expectation;
+mod failure;
+pub mod interop;
+mod journal;
+mod model;
+mod names;
+pub mod notation;
+mod observation;
+mod play;
+mod probe;
+mod scenario;
+pub mod subject;
+pub mod sweep;
+mod test;
+mod trigger;
 
-pub use adapter::{Adapter, Subject};
-pub use application::{Application, Delivery, Observer};
-pub use bench::{Bench, HOST, PORT, usual_constructor};
+pub use application::Delivery;
 pub use capability::{Capability, LARGE_BUFFER};
-pub use client::{CLIENT_ID, Client, LOOP_PERIOD};
-pub use expect::{Mismatch, Outcome, expect, expect_eq, expect_within};
-pub use sketch::Sketch;
-pub use step::{Reaction, Step};
+pub use catalog::*;
+pub use client::{CLIENT_ID, Client};
+pub use expectation::{Expectation, Pattern};
+pub use failure::*;
+pub use model::GRACE;
+pub use names::{Names, canonical};
+pub use observation::{Observation, Path, Point};
+pub use play::play;
+pub use scenario::{Instruction, Scenario, Step};
+pub use test::{HOST, LOOP_PERIOD, PORT, Test, usual_server};
+pub use trigger::{Trigger, Triggers};

@@ -1,15 +1,17 @@
 //! `#[case]`. It is an attribute, not a `macro_rules!` block, so that rustfmt reaches the cases.
 
+#![forbid(unsafe_code)]
+
 use proc_macro::TokenStream;
-use quote::{format_ident, quote};
+use quote::quote;
 use syn::punctuated::Punctuated;
 use syn::{
     Error, Expr, ExprLit, Ident, ItemFn, Lit, LitStr, Token, parenthesized, parse_macro_input,
 };
 
-/// Registers a case. Its doc comment is its requirement, and its name is `module::function`.
+/// Registers a case. Its doc comment is its requirement, its name is `file::function`, and
+/// its folder says which API it is written against.
 ///
-/// - `mqtt`, `sketch` or `rumqttc`: for any client, for PubSubClient's API, or for rumqttc's.
 /// - `finding = "F-05"` puts it in the hardening suite; without one it is baseline.
 /// - `checks = "3.1.0-1 4.8.0-1"`: the statements that a client breaks if it fails.
 /// - `needs(Streaming, PublishQos1)`: capabilities without which it is skipped.
@@ -18,13 +20,10 @@ use syn::{
 #[proc_macro_attribute]
 pub fn case(arguments: TokenStream, function: TokenStream) -> TokenStream {
     let function = parse_macro_input!(function as ItemFn);
-    let (mut scope, mut finding, mut caught) = (None, quote!(None), quote!(None));
+    let (mut finding, mut caught) = (quote!(None), quote!(None));
     let (mut statements, mut needs, mut sanitized) = (Vec::new(), Vec::new(), false);
     let parser = syn::meta::parser(|meta| {
         match meta.path.require_ident()?.to_string().as_str() {
-            "mqtt" => scope = Some(format_ident!("Mqtt")),
-            "sketch" => scope = Some(format_ident!("Sketch")),
-            "rumqttc" => scope = Some(format_ident!("Rumqttc")),
             "sanitized" => sanitized = true,
             "finding" => {
                 let id: LitStr = meta.value()?.parse()?;
@@ -41,12 +40,10 @@ pub fn case(arguments: TokenStream, function: TokenStream) -> TokenStream {
             }
             "caught" => {
                 let kind: Ident = meta.value()?.parse()?;
-                caught = quote!(Some(conform_runner::FailureKind::#kind));
+                caught = quote!(Some(conform_harness::FailureKind::#kind));
             }
             _ => {
-                return Err(
-                    meta.error("expected a scope, finding, checks, needs, sanitized or caught")
-                );
+                return Err(meta.error("expected finding, checks, needs, sanitized or caught"));
             }
         }
         Ok(())
@@ -55,24 +52,25 @@ pub fn case(arguments: TokenStream, function: TokenStream) -> TokenStream {
 
     let name = &function.sig.ident;
     let requirement = doc_comment(&function);
-    let Some(scope) = scope.filter(|_| !requirement.is_empty()) else {
-        let message = "a case needs a doc comment, and one of `mqtt`, `sketch` and `rumqttc`";
-        return Error::new_spanned(name, message).into_compile_error().into();
-    };
+    if requirement.is_empty() {
+        return Error::new_spanned(name, "a case needs a doc comment").into_compile_error().into();
+    }
     quote! {
         #function
-        inventory::submit!(crate::registry::Case {
+        inventory::submit!(crate::registry::Registered {
             module: module_path!(),
             function: stringify!(#name),
             line: line!(),
-            requirement: #requirement,
-            scope: crate::registry::Scope::#scope,
-            finding: #finding,
-            statements: &[#(#statements),*],
-            needs: &[#(conform_harness::Capability::#needs),*],
-            sanitized: #sanitized,
-            caught: #caught,
-            body: #name,
+            case: || conform_harness::Case {
+                requirement: #requirement.into(),
+                finding: #finding,
+                statements: &[#(#statements),*],
+                needs: &[#(conform_harness::Capability::#needs),*],
+                needs_sanitizers: #sanitized,
+                caught: #caught,
+                body: conform_harness::Body::Function(#name),
+                ..Default::default()
+            },
         });
     }
     .into()

@@ -1,9 +1,9 @@
 //! Where two libraries part ways at one point of a case.
 
-use mock_transport::{Line, Party, Timeline};
+use mock_transport::{Line, Party};
 use similar::{Algorithm, DiffTag, capture_diff_slices};
 
-use crate::Failure;
+use conform_harness::{Failure, Point};
 
 /// Lines shown before the first that differs.
 const CONTEXT: usize = 2;
@@ -12,13 +12,6 @@ const MOST_CHANGED: usize = 3;
 const MOST_CHARACTERS: usize = 130;
 /// Aligning takes quadratic time, so past this many lines the rest of both count as changed.
 const MOST_ALIGNED: usize = 2000;
-
-/// What one library did.
-#[derive(Clone, Copy)]
-pub struct Course<'a> {
-    pub timeline: &'a Timeline,
-    pub failures: &'a [&'a Failure],
-}
 
 pub struct Difference {
     /// The first difference without its particulars, so that like ones have the same.
@@ -40,17 +33,17 @@ struct Row {
 impl Difference {
     /// A change of what happens comes before a change of when, which would hide every later one.
     /// A side is `None` if it has no such point.
-    pub fn between(courses: [Option<Course>; 2]) -> Option<Self> {
-        if let [Some(first), Some(second)] = courses
+    pub fn between(points: [Option<&Point>; 2]) -> Option<Self> {
+        if let [Some(first), Some(second)] = points
             && first.timeline == second.timeline
             && ending(first).text == ending(second).text
         {
             return None;
         }
-        let sides = courses.map(rows);
-        if let Some(absent) = courses.iter().position(Option::is_none) {
+        let sides = points.map(rows);
+        if let Some(absent) = points.iter().position(Option::is_none) {
             let gist = format!("a point of a sweep is {}", ["new", "gone"][absent]);
-            return courses[1 - absent].map(|_| Self { gist, sides, at: 0 });
+            return points[1 - absent].map(|_| Self { gist, sides, at: 0 });
         }
         let pairs = || sides[0].iter().zip(&sides[1]);
         // Each side's last row is its ending, so sides of unequal length differ in some pair.
@@ -140,20 +133,20 @@ fn align<'a>(old: &'a [Row], new: &'a [Row]) -> Vec<(DiffTag, &'a [Row], &'a [Ro
     steps.chain([(DiffTag::Replace, &old[old_texts.len()..], &new[new_texts.len()..])]).collect()
 }
 
-fn rows(course: Option<Course>) -> Vec<Row> {
-    let Some(course) = course else {
+fn rows(point: Option<&Point>) -> Vec<Row> {
+    let Some(point) = point else {
         let text = "has no such point".to_owned();
         return vec![Row { at: None, gist: text.clone(), text, is_step: false }];
     };
-    course.timeline.uncut_lines().into_iter().map(Row::of_line).chain([ending(course)]).collect()
+    point.timeline.uncut_lines().into_iter().map(Row::of_line).chain([ending(point)]).collect()
 }
 
 /// A sanitizer's report is left out: its addresses and line numbers are no behaviour.
-fn ending(course: Course) -> Row {
+fn ending(point: &Point) -> Row {
     let kind = |failure: &Failure| format!("{:?}", failure.kind).to_lowercase();
-    let told = |one: &dyn Fn(&Failure) -> String| match course.failures {
+    let told = |one: &dyn Fn(&Failure) -> String| match &point.failures[..] {
         [] => "passes".to_owned(),
-        all => format!("fails ({})", Vec::from_iter(all.iter().map(|it| one(it))).join("; ")),
+        all => format!("fails ({})", Vec::from_iter(all.iter().map(one)).join("; ")),
     };
     let text = told(&|failure| format!("{}: {}", kind(failure), failure.actual));
     Row { at: None, text, gist: told(&kind), is_step: false }

@@ -1,13 +1,20 @@
-//! The ledger, verdicts, process isolation and reports of pubsub-conform. It knows no case.
+//! The command line, the run loop, the ledger and the reports of pubsub-conform. It names no client and no case.
 
-mod abridge;
+#![deny(unsafe_code)]
+
+mod cli;
+mod commands;
 pub mod difference;
+mod executor;
 pub mod ledger;
-mod model;
-mod names;
+mod mosquitto;
+mod program;
 pub mod report;
+pub mod results;
+mod start;
 pub mod statements;
+mod target;
+#[allow(unsafe_code)]
+mod worker;
 
-pub use abridge::abridged;
-pub use model::*;
-pub use names::{Names, canonical};
+pub use program::{Origin, Program};

@@ -1,7 +1,7 @@
-//! What `--diff` makes of two courses of one point.
+//! What `--diff` makes of two runs of one point.
 
-use conform_runner::difference::{Course, Difference};
-use conform_runner::{Failure, FailureKind};
+use conform_harness::{Failure, FailureKind, Point};
+use conform_runner::difference::Difference;
 use mock_transport::Event::{self, Returned, Sent, Step};
 use mock_transport::{Entry, Timeline};
 use rstest::rstest;
@@ -12,10 +12,12 @@ fn between(sides: [(Events, Option<Failure>); 2]) -> Option<Difference> {
     let timeline = |events: &Events| {
         Timeline(events.iter().cloned().map(|(at, event)| Entry { at, event }).collect())
     };
-    let sides = sides.each_ref().map(|(events, end)| (timeline(events), Vec::from_iter(end)));
-    Difference::between(
-        sides.each_ref().map(|(timeline, failures)| Some(Course { timeline, failures })),
-    )
+    let sides = sides.map(|(events, end)| Point {
+        timeline: timeline(&events),
+        failures: Vec::from_iter(end),
+        ..Point::default()
+    });
+    Difference::between(sides.each_ref().map(Some))
 }
 
 fn ping(at: u64) -> (u64, Event) {
@@ -27,8 +29,12 @@ fn call(result: &str) -> Events {
 }
 
 fn overflow(output: &str) -> Option<Failure> {
-    let [point, expected, actual, output] = ["", "", "overflow", output].map(str::to_owned);
-    Some(Failure { kind: FailureKind::Memory, point, expected, actual, statement: None, output })
+    Some(Failure {
+        kind: FailureKind::Memory,
+        actual: "overflow".into(),
+        output: output.into(),
+        ..Failure::default()
+    })
 }
 
 #[rstest]

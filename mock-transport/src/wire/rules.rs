@@ -78,6 +78,21 @@ pub fn check(packet: &[u8], sender: Sender) -> Result<Decoded<'_>, Violation> {
     Ok(decoded)
 }
 
+/// Whether MQTT allows these bytes as a string.
+pub fn is_string(bytes: &[u8]) -> bool {
+    string(bytes, "", "").is_ok()
+}
+
+/// Whether it allows them as a topic.
+pub fn is_topic(bytes: &[u8]) -> bool {
+    topic(bytes, "", "", "").is_ok()
+}
+
+/// Whether it allows them as a filter.
+pub fn is_filter(bytes: &[u8]) -> bool {
+    filter(bytes, "").is_ok()
+}
+
 fn connect(connect: &Connect) -> Checked {
     let flags = connect.flags;
     Violation::unless(flags & 1 == 0, "MQTT-3.1.2-3", "the reserved connect flag is set")?;

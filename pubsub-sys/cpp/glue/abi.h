@@ -65,6 +65,19 @@ struct Hooks {
     void (*freed)(const void* block);
 };
 
+// `abi.rs` asserts the same numbers.
+#if UINTPTR_MAX == UINT64_MAX
+static_assert(sizeof(Args) == 80 && offsetof(Args, name) == 16 && offsetof(Args, willTopic) == 48 &&
+              offsetof(Args, length) == 56 && offsetof(Args, number) == 64 && offsetof(Args, octets) == 66 &&
+              offsetof(Args, qos) == 70 && offsetof(Args, retain) == 71 && offsetof(Args, clean) == 72);
+static_assert(sizeof(Entry) == 16 && offsetof(Entry, function) == 8);
+static_assert(sizeof(Api) == 88 && offsetof(Api, buffer) == 24 && offsetof(Api, transferLimit) == 32 &&
+              offsetof(Api, keepAlive) == 40 && offsetof(Api, socketTimeout) == 42 &&
+              offsetof(Api, stateConstants) == 44);
+static_assert(sizeof(Hooks) == 144 && offsetof(Hooks, connect) == 32 && offsetof(Hooks, read) == 56 &&
+              offsetof(Hooks, connected) == 88 && offsetof(Hooks, message) == 104 && offsetof(Hooks, freed) == 136);
+#endif
+
 // Null while the library's static constructors run.
 extern const Hooks* hooks;
 

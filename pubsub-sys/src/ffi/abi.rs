@@ -80,6 +80,19 @@ pub struct Hooks {
     pub freed: extern "C" fn(*const u8),
 }
 
+/// `abi.h` asserts the same numbers.
+macro_rules! assert_layout {
+    ($type:ty, $size:literal, $($field:ident $offset:literal)*) => {
+        #[cfg(target_pointer_width = "64")]
+        const _: () = assert!(size_of::<$type>() == $size $(&& std::mem::offset_of!($type, $field) == $offset)*);
+    };
+}
+
+assert_layout!(Args, 80, name 16 will_topic 48 length 56 number 64 octets 66 qos 70 retain 71 clean 72);
+assert_layout!(NamedFunction, 16, function 8);
+assert_layout!(Api, 88, buffer 24 transfer_limit 32 keep_alive 40 socket_timeout 42 state_constants 44);
+assert_layout!(Hooks, 144, connect 32 read 56 connected 88 message 104 freed 136);
+
 /// Declares the glue's exports, each named `psc_` and then the field's name.
 macro_rules! glue {
     ($($name:ident: $type:ty,)*) => {

@@ -1,12 +1,36 @@
 //! Turns a call's data into C++ arguments, each in a heap block of exactly its size.
 
 use std::cell::RefCell;
-use std::ptr;
+use std::{fmt, ptr};
 
-use super::Unsupported;
+use client_api::{Address, Arg, Call, Connect, Constructor, Extension, Memory, Publish, Server};
+
 use super::abi::{Args, Glue};
 use super::message::Delivery;
-use crate::call::{Address, Arg, Call, Connect, Constructor, Memory, Publish, Server};
+
+/// Why a call was not made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unsupported {
+    NotOffered,
+    NoClient,
+    NoSuchTransport,
+    OutsideCallback,
+    InsideCallback,
+}
+
+impl fmt::Display for Unsupported {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::NotOffered => "the library does not offer this call",
+            Self::NoClient => "no client has been constructed yet",
+            Self::NoSuchTransport => "the transports are 0 and 1",
+            Self::OutsideCallback => "the callback's topic and payload exist only in the callback",
+            Self::InsideCallback => "a client cannot be replaced or copied from its own callback",
+        })
+    }
+}
+
+impl std::error::Error for Unsupported {}
 
 /// Memory from the glue, which the library's accounts do not see.
 pub struct Block {
@@ -82,33 +106,41 @@ impl<'a> Frame<'a> {
 
     pub fn fill(&mut self, call: &Call) -> Result<(), Unsupported> {
         match call {
-            Call::New(Constructor::Server { server, .. }) | Call::SetServer(server) => {
-                self.server(server);
-            }
-            Call::SetClient(2..) => return Err(Unsupported::NoSuchTransport),
-            Call::SetClient(number) | Call::WriteByte(number) => {
-                self.args.number = u16::from(*number);
-            }
+            Call::New(server) => self.server(server),
+            Call::Extension(extension) => self.extension(extension)?,
             Call::SetKeepAlive(number) | Call::SetSocketTimeout(number) => {
                 self.args.number = *number
             }
             Call::SetBufferSize(size) => self.args.length = u64::from(*size),
             Call::Connect(connect) => self.connect(connect)?,
             Call::Publish(publish) => self.publish(publish)?,
-            Call::BeginPublish { topic, length, qos, retain } => {
-                self.args.name = self.text(topic)?;
-                self.args.length = *length;
-                self.args.qos = qos.unwrap_or(0);
-                self.args.retain = *retain;
-            }
-            Call::Write(bytes) => self.payload(bytes, false)?,
-            Call::Print(text) => self.payload(text, true)?,
-            Call::PrintlnNumber(number) => self.args.length = i64::from(*number).cast_unsigned(),
             Call::Subscribe { filter, qos } => {
                 self.args.name = self.text(filter)?;
                 self.args.qos = qos.unwrap_or(0);
             }
             Call::Unsubscribe(filter) => self.args.name = self.text(filter)?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn extension(&mut self, extension: &Extension) -> Result<(), Unsupported> {
+        use Extension::*;
+        match extension {
+            Construct(Constructor::Server { server, .. }) | SetServer(server) => {
+                self.server(server)
+            }
+            SetClient(2..) => return Err(Unsupported::NoSuchTransport),
+            SetClient(number) | WriteByte(number) => self.args.number = u16::from(*number),
+            BeginPublish { topic, length, qos, retain } => {
+                self.args.name = self.text(topic)?;
+                self.args.length = *length;
+                self.args.qos = qos.unwrap_or(0);
+                self.args.retain = *retain;
+            }
+            Write(bytes) => self.payload(bytes, false)?,
+            Print(text) => self.payload(text, true)?,
+            PrintlnNumber(number) => self.args.length = i64::from(*number).cast_unsigned(),
             _ => {}
         }
         Ok(())

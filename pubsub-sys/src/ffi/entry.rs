@@ -1,6 +1,6 @@
 //! The glue's entries, and which of them a call selects.
 
-use crate::call::{Address, Call, Connect, Constructor, Publish};
+use client_api::{Address, Call, Connect, Constructor, Extension, Publish};
 
 macro_rules! entries {
     ($($name:ident)*) => {
@@ -29,24 +29,11 @@ entries! {
 }
 
 impl Entry {
-    /// The entry for `call`. Where forks spell a call in two ways, `offered` decides.
-    pub fn select(call: &Call, offered: impl Fn(Self) -> bool) -> Self {
+    /// The entry for `call`, if it goes to the library. Where forks spell a call in two ways, `offered` decides.
+    pub fn select(call: &Call, offered: impl Fn(Self) -> bool) -> Option<Self> {
         let either = |first, second| if offered(first) { first } else { second };
-        match call {
-            Call::New(constructor) => Self::constructor(constructor),
-            Call::Copy { .. } => Self::Copy,
-            Call::AssignTemporary => Self::AssignTemporary,
-            Call::AssignToOther => Self::AssignToOther,
-            Call::SetServer(server) => match server.address {
-                Address::Ip(_) => Self::SetServerIp,
-                Address::Octets(_) => Self::SetServerOctets,
-                Address::Host(_) | Address::TemporaryHost(_) => Self::SetServerHost,
-            },
-            Call::SetCallback(true) => Self::SetCallback,
-            Call::SetCallback(false) => Self::ClearCallback,
-            Call::SetCapturingCallback => Self::SetCapturingCallback,
-            Call::SetClient(_) => Self::SetClient,
-            Call::SetStream => Self::SetStream,
+        Some(match call {
+            Call::New(_) => Self::constructor(&call.constructor()?),
             Call::SetKeepAlive(_) => Self::SetKeepAlive,
             Call::SetSocketTimeout(_) => Self::SetSocketTimeout,
             Call::SetBufferSize(_) => either(Self::SetBufferSizes, Self::SetBufferSize),
@@ -55,20 +42,42 @@ impl Entry {
             Call::Connect(connect) => Self::connect(connect),
             Call::Disconnect => Self::Disconnect,
             Call::Publish(publish) => Self::publish(publish),
-            Call::BeginPublish { qos: None, .. } => Self::BeginPublish,
-            Call::BeginPublish { .. } => Self::BeginPublishQos,
-            Call::Write(_) => Self::Write,
-            Call::WriteByte(_) => Self::WriteByte,
-            Call::Print(_) => Self::Print,
-            Call::PrintlnNumber(_) => Self::PrintlnNumber,
-            Call::EndPublish => Self::EndPublish,
             Call::Subscribe { qos: None, .. } => Self::Subscribe,
             Call::Subscribe { .. } => Self::SubscribeQos,
             Call::Unsubscribe(_) => Self::Unsubscribe,
             Call::Loop => Self::Loop,
             Call::Connected => Self::Connected,
-            Call::State => Self::State,
-        }
+            Call::Extension(extension) => return Self::extension(extension),
+        })
+    }
+
+    fn extension(extension: &Extension) -> Option<Self> {
+        use Extension::*;
+        Some(match extension {
+            Construct(constructor) => Self::constructor(constructor),
+            CopyClient { .. } => Self::Copy,
+            AssignTemporary => Self::AssignTemporary,
+            AssignToOther => Self::AssignToOther,
+            SetServer(server) => match server.address {
+                Address::Ip(_) => Self::SetServerIp,
+                Address::Octets(_) => Self::SetServerOctets,
+                Address::Host(_) | Address::TemporaryHost(_) => Self::SetServerHost,
+            },
+            SetCallback(true) => Self::SetCallback,
+            SetCallback(false) => Self::ClearCallback,
+            SetCapturingCallback => Self::SetCapturingCallback,
+            SetClient(_) => Self::SetClient,
+            SetStream => Self::SetStream,
+            BeginPublish { qos: None, .. } => Self::BeginPublish,
+            BeginPublish { .. } => Self::BeginPublishQos,
+            Write(_) => Self::Write,
+            WriteByte(_) => Self::WriteByte,
+            Print(_) => Self::Print,
+            PrintlnNumber(_) => Self::PrintlnNumber,
+            EndPublish => Self::EndPublish,
+            State => Self::State,
+            Sketch(_) => return None,
+        })
     }
 
     /// Whether a call has a meaning of its own when the library lacks this entry.

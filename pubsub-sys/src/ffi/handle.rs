@@ -1,82 +1,34 @@
 //! One client, and the calls that a sketch makes on it.
 
 use std::cell::{Cell, RefCell};
-use std::fmt;
+
 use std::rc::Rc;
 
+use client_api::{Call, Extension, SelfCheck};
+
 use super::abi::{Args, Function};
-use super::arguments::{Block, Blocks, Frame};
+use super::arguments::{Block, Frame, Unsupported};
 use super::entry::Entry;
-use super::heap::Heap;
-use super::message::Delivery;
-use super::{Host, Library, Message, hooks};
-use crate::call::Call;
-
-/// What a client's memory holds before its constructor runs, so that a forgotten member shows.
-pub(super) const DIRT: u8 = 0xA5;
-
-/// Why a call was not made.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Unsupported {
-    NotOffered,
-    NoClient,
-    NoSuchTransport,
-    OutsideCallback,
-    InsideCallback,
-}
-
-impl fmt::Display for Unsupported {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str(match self {
-            Self::NotOffered => "the library does not offer this call",
-            Self::NoClient => "no client has been constructed yet",
-            Self::NoSuchTransport => "the transports are 0 and 1",
-            Self::OutsideCallback => "the callback's topic and payload exist only in the callback",
-            Self::InsideCallback => "a client cannot be replaced or copied from its own callback",
-        })
-    }
-}
-
-impl std::error::Error for Unsupported {}
-
-/// A fault in our own C++, compiled as the library is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Plant {
-    /// Writes one byte past a heap block.
-    Overflow,
-    /// Overflows a signed integer.
-    Undefined,
-    /// Leaks a block.
-    Leak,
-}
+use super::hooks::{self, Host, Services};
+use super::library::Library;
+use super::message::{DIRT, Delivery, Message};
 
 /// A sketch with at most one client. Dropping it destroys the client.
 pub struct Handle {
     library: &'static Library,
-    pub(super) host: Rc<dyn Host>,
-    pub(super) heap: RefCell<Heap>,
-    pub(super) blocks: Blocks,
+    services: Services,
     client: RefCell<Option<Block>>,
     /// The arguments of the innermost running callback.
     delivery: Cell<Option<Delivery>>,
     /// Whether the library is running, in which case its client must stay where it is.
     entered: Cell<bool>,
-    draws: Cell<u64>,
 }
 
 impl Handle {
     /// There is no client until a [`Call::New`].
     pub fn new(library: &'static Library, host: Rc<dyn Host>) -> Self {
-        Self {
-            library,
-            host,
-            heap: RefCell::default(),
-            blocks: Blocks::default(),
-            client: RefCell::default(),
-            delivery: Cell::default(),
-            entered: Cell::default(),
-            draws: Cell::default(),
-        }
+        let (client, delivery, entered) = Default::default();
+        Self { library, services: Services::new(host), client, delivery, entered }
     }
 
     /// The header's ten names for what `state()` gives, from `MQTT_CONNECTION_TIMEOUT` to
@@ -88,10 +40,9 @@ impl Handle {
     /// Makes the call and returns its result, or 0 if that is no number. Copying and assigning
     /// give 1 when done. It may be used from [`Host::message`].
     pub fn call(&self, call: &Call) -> Result<i64, Unsupported> {
-        let entry = self.library.select(call);
-        let constructs = matches!(call, Call::New(_));
-        let moves = matches!(call, Call::Copy { .. } | Call::AssignTemporary | Call::AssignToOther);
-        if (constructs || moves) && self.entered.get() {
+        let entry = self.library.select(call).ok_or(Unsupported::NotOffered)?;
+        let constructs = call.constructor().is_some();
+        if call.moves_the_client() && self.entered.get() {
             return Err(Unsupported::InsideCallback);
         }
         if !constructs && self.client.borrow().is_none() {
@@ -104,21 +55,23 @@ impl Handle {
                 _ => Err(Unsupported::NotOffered),
             };
         };
-        let mut frame = Frame::new(&self.library.glue, &self.blocks, self.delivery.get());
+        let mut frame = Frame::new(&self.library.glue, &self.services.blocks, self.delivery.get());
         frame.fill(call)?;
         let args = &mut frame.args;
         args.client = self.client_address();
-        match call {
-            Call::New(_) => {
+        match call.extension() {
+            _ if constructs => {
                 self.replace_client(None);
                 self.replace_client(Some(self.construct(function, args)));
             }
-            Call::Copy { keep_copy: true } => {
+            Some(Extension::CopyClient { keep_copy: true }) => {
                 self.replace_client(Some(self.construct(function, args)));
             }
-            Call::Copy { keep_copy: false } => self.destroy(self.construct(function, args)),
-            Call::AssignTemporary => _ = self.invoke(function, args),
-            Call::AssignToOther => {
+            Some(Extension::CopyClient { keep_copy: false }) => {
+                self.destroy(self.construct(function, args))
+            }
+            Some(Extension::AssignTemporary) => _ = self.invoke(function, args),
+            Some(Extension::AssignToOther) => {
                 let constructors = [Entry::NewBare, Entry::NewClient];
                 let new = constructors.into_iter().find_map(|new| self.library.function(new));
                 let Some(new) = new else { return Ok(0) };
@@ -128,37 +81,32 @@ impl Handle {
             }
             _ => return Ok(self.invoke(function, args)),
         }
-        Ok(moves.into())
+        Ok((!constructs).into())
     }
 
     /// Makes the library's `nth` allocation from now fail, once; 1 is the next, and 0 is none.
     pub fn fail_allocation(&self, nth: usize) {
-        self.heap.borrow_mut().fail(nth);
-    }
-
-    /// Whether the allocation named by the last [`Self::fail_allocation`] has been reached.
-    pub fn allocation_failed(&self) -> bool {
-        self.heap.borrow().failed
+        self.services.heap.borrow_mut().fail(nth);
     }
 
     /// How many allocations the library has asked for, granted or not.
     pub fn allocations(&self) -> usize {
-        self.heap.borrow().requests
+        self.services.heap.borrow().requests
     }
 
-    pub fn plant(&self, plant: Plant) {
+    /// Gives how many of the shim's checks failed, and names each on stderr.
+    ///
+    /// # Safety
+    /// `Overflow` and `Undefined` have undefined behaviour, unless the build's sanitizers end the process.
+    pub unsafe fn self_check(&self, check: SelfCheck) -> i64 {
         let glue = &self.library.glue;
-        let function = match plant {
-            Plant::Overflow => glue.plant_overflow,
-            Plant::Undefined => glue.plant_undefined,
-            Plant::Leak => glue.plant_leak,
+        let function = match check {
+            SelfCheck::Shim => glue.exercise_shim,
+            SelfCheck::Overflow => glue.plant_overflow,
+            SelfCheck::Undefined => glue.plant_undefined,
+            SelfCheck::Leak => glue.plant_leak,
         };
-        self.invoke(function, &Args::NONE);
-    }
-
-    /// Runs the shim over edge inputs. Returns how many checks failed, and names each on stderr.
-    pub fn exercise_shim(&self) -> usize {
-        self.invoke(self.library.glue.exercise_shim, &Args::NONE) as usize
+        self.invoke(function, &Args::NONE)
     }
 
     /// Destroys the client, and returns the sizes of the blocks that the library has leaked.
@@ -169,22 +117,15 @@ impl Handle {
         assert!(!self.entered.get(), "{}", Unsupported::InsideCallback);
         self.replace_client(None);
         (self.library.glue.save_coverage)();
-        self.heap.borrow_mut().take_leaks()
+        self.services.heap.borrow_mut().take_leaks()
     }
 
-    pub(super) fn deliver(&self, topic: *const u8, payload: *mut u8, length: u64) {
-        let delivery = Delivery { topic, payload, length };
+    fn deliver(&self, delivery: Delivery) {
         let start = self.client_address().addr();
         let client = start..start + self.library.client_size;
         let outer = self.delivery.replace(Some(delivery));
-        self.host.message(self, &Message { delivery, glue: &self.library.glue, client });
+        self.services.host.message(&Message { delivery, glue: &self.library.glue, client });
         self.delivery.set(outer);
-    }
-
-    /// The next number of a sequence that is the same for every handle.
-    pub(super) fn random(&self) -> u32 {
-        let draw = self.draws.replace(self.draws.get() + 1);
-        xxhash_rust::xxh3::xxh3_64(&draw.to_le_bytes()) as u32
     }
 
     fn client_address(&self) -> *mut u8 {
@@ -215,7 +156,8 @@ impl Handle {
         let outer = self.entered.replace(true);
         // SAFETY: `function` is this library's, and the pointers that it reads are live blocks, the
         // running callback's arguments, or NULL. The glue lets no exception out.
-        let result = hooks::serving(self, || unsafe { (self.library.glue.invoke)(function, args) });
+        let enter = || unsafe { (self.library.glue.invoke)(function, args) };
+        let result = hooks::serving(&self.services, &|delivery| self.deliver(delivery), enter);
         self.entered.set(outer);
         result
     }

@@ -1,12 +1,15 @@
 //! The calls that come back from C++. Each is `extern "C"`, so a panic in one aborts the process
 //! and never unwinds through the library.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_int;
 use std::ptr;
+use std::rc::Rc;
 
 use super::abi::{Hooks, bytes};
-use super::{Handle, Message};
+use super::arguments::Blocks;
+use super::heap::Heap;
+use super::message::{Delivery, Message};
 
 /// The world around a client: its clock, its two transports (0 and 1), its stream and its callback.
 pub trait Host {
@@ -24,31 +27,49 @@ pub trait Host {
     fn stop(&self, transport: u8);
     fn connected(&self, transport: u8) -> bool;
     fn stream_write(&self, bytes: &[u8]) -> usize;
-    /// The sketch's callback, which may call back into `client`.
-    fn message(&self, client: &Handle, message: &Message);
+    /// The sketch's callback, which may make calls on the client.
+    fn message(&self, message: &Message);
 }
+
+/// All that the hooks serve one client with.
+pub struct Services {
+    pub host: Rc<dyn Host>,
+    pub heap: RefCell<Heap>,
+    pub blocks: Blocks,
+    draws: Cell<u64>,
+}
+
+impl Services {
+    pub fn new(host: Rc<dyn Host>) -> Self {
+        let (heap, blocks, draws) = Default::default();
+        Self { host, heap, blocks, draws }
+    }
+}
+
+struct Caller<'a>(&'a Services, &'a dyn Fn(Delivery));
 
 thread_local! {
-    /// The handle whose call this thread is in: `millis()` and `malloc()` carry no context.
-    static CALLER: Cell<*const Handle> = const { Cell::new(ptr::null()) };
+    /// Whose call this thread is in: `millis()` and `malloc()` carry no context.
+    static CALLER: Cell<*const Caller<'static>> = const { Cell::new(ptr::null()) };
 }
 
-/// Runs `enter`, with the hooks served by `handle`.
-pub fn serving<T>(handle: &Handle, enter: impl FnOnce() -> T) -> T {
-    let outer = CALLER.replace(handle);
+/// Runs `enter`, during which messages go to `deliver`.
+pub fn serving<T>(services: &Services, deliver: &dyn Fn(Delivery), enter: impl FnOnce() -> T) -> T {
+    let caller = Caller(services, deliver);
+    let outer = CALLER.replace(ptr::from_ref(&caller).cast());
     let result = enter();
     CALLER.set(outer);
     result
 }
 
 /// Gives `None` outside any call, as in the library's static destructors.
-fn with_caller<T>(serve: impl FnOnce(&Handle) -> T) -> Option<T> {
-    // SAFETY: the pointer is set only while `serving` borrows the handle.
+fn with_caller<T>(serve: impl FnOnce(&Caller) -> T) -> Option<T> {
+    // SAFETY: the pointer is set only while `serving` holds what it points to.
     unsafe { CALLER.get().as_ref() }.map(serve)
 }
 
 fn with_host<T: Default>(serve: impl FnOnce(&dyn Host) -> T) -> T {
-    with_caller(|handle| serve(&*handle.host)).unwrap_or_default()
+    with_caller(|caller| serve(&*caller.0.host)).unwrap_or_default()
 }
 
 pub static HOOKS: Hooks = Hooks {
@@ -84,8 +105,10 @@ extern "C" fn yield_now() {
     with_host(|host| host.yield_now());
 }
 
+/// The sequence is the same for every client.
 extern "C" fn random() -> u32 {
-    with_caller(Handle::random).unwrap_or_default()
+    let draw = with_caller(|Caller(services, _)| services.draws.replace(services.draws.get() + 1));
+    xxhash_rust::xxh3::xxh3_64(&draw.unwrap_or(0).to_le_bytes()) as u32
 }
 
 unsafe extern "C" fn connect(transport: u8, name: *const u8, size: usize, port: u16) -> bool {
@@ -129,22 +152,22 @@ unsafe extern "C" fn stream_write(start: *const u8, size: usize) -> usize {
 }
 
 extern "C" fn message(topic: *const u8, payload: *mut u8, length: u64) {
-    with_caller(|handle| handle.deliver(topic, payload, length));
+    with_caller(|Caller(_, deliver)| deliver(Delivery { topic, payload, length }));
 }
 
 extern "C" fn flash(address: *const u8) -> *const u8 {
-    with_caller(|handle| handle.blocks.translate(address)).unwrap_or(address)
+    with_caller(|caller| caller.0.blocks.translate(address)).unwrap_or(address)
 }
 
 extern "C" fn may_allocate(replaced: *const u8, size: usize) -> bool {
-    with_caller(|handle| handle.heap.borrow_mut().may_allocate(replaced.addr(), size))
+    with_caller(|caller| caller.0.heap.borrow_mut().may_allocate(replaced.addr(), size))
         .unwrap_or(true)
 }
 
 extern "C" fn allocated(replaced: *const u8, block: *const u8, size: usize) {
-    with_caller(|handle| handle.heap.borrow_mut().allocated(replaced.addr(), block.addr(), size));
+    with_caller(|caller| caller.0.heap.borrow_mut().allocated(replaced.addr(), block.addr(), size));
 }
 
 extern "C" fn freed(block: *const u8) {
-    with_caller(|handle| handle.heap.borrow_mut().freed(block.addr()));
+    with_caller(|caller| caller.0.heap.borrow_mut().freed(block.addr()));
 }

@@ -4,26 +4,12 @@ use std::ffi::CStr;
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use client_api::{Call, Settings};
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
-use serde::{Deserialize, Serialize};
 
 use super::abi::{Api, Function, Glue};
 use super::entry::{self, Entry};
 use super::hooks::HOOKS;
-use crate::call::Call;
-
-/// The values of the header's macros, or upstream 2.8's where it has none.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Defaults {
-    /// `MQTT_MAX_PACKET_SIZE`
-    pub buffer: usize,
-    /// `MQTT_KEEPALIVE`, in seconds.
-    pub keep_alive: u16,
-    /// `MQTT_SOCKET_TIMEOUT`, in seconds.
-    pub socket_timeout: u16,
-    /// `MQTT_MAX_TRANSFER_SIZE`
-    pub transfer_limit: Option<usize>,
-}
 
 /// A shared object made by [`Toolchain::build`](crate::Toolchain::build). It is never unloaded.
 pub struct Library {
@@ -31,20 +17,20 @@ pub struct Library {
     pub(super) client_size: usize,
     pub(super) state_constants: [i32; 10],
     functions: Vec<Option<Function>>,
-    defaults: Defaults,
+    defaults: Settings,
 }
 
 impl Library {
     /// Loads it and runs its static constructors. A sanitized build needs a process that was
     /// started with [`Toolchain::worker_env`](crate::Toolchain::worker_env).
-    pub fn load(path: &Path) -> Result<Self> {
-        Self::open(path).with_context(|| format!("cannot load {}", path.display()))
-    }
-
-    fn open(path: &Path) -> Result<Self> {
-        // SAFETY: running the user's library is the purpose. Binding every symbol now spares each
-        // forked case the work.
-        let object = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }?;
+    ///
+    /// # Safety
+    /// `path` was built by this crate. From then on the library may corrupt this process, so it must
+    /// be one that may die, and whose results are not trusted further than the library is.
+    pub unsafe fn load(path: &Path) -> Result<Self> {
+        // SAFETY: as the caller promises. Binding every symbol now spares each forked case the work.
+        let object = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }
+            .with_context(|| format!("cannot load {}", path.display()))?;
         let object = std::mem::ManuallyDrop::new(object);
         // SAFETY: the `psc_` symbols are our glue's, whose types `abi` mirrors, and stay loaded.
         let (glue, api, table) = unsafe {
@@ -64,7 +50,7 @@ impl Library {
             client_size: api.client_size,
             state_constants: api.state_constants,
             functions: functions.collect::<Result<_>>()?,
-            defaults: Defaults {
+            defaults: Settings {
                 buffer: api.buffer,
                 keep_alive: api.keep_alive,
                 socket_timeout: api.socket_timeout,
@@ -76,15 +62,15 @@ impl Library {
     /// Whether the library has the overload that `call` selects. Copying, assigning and asking
     /// for a buffer's size are always offered, since [`Call`] defines them for every library.
     pub fn offers(&self, call: &Call) -> bool {
-        let entry = self.select(call);
-        entry.is_optional() || self.function(entry).is_some()
+        self.select(call).is_some_and(|entry| entry.is_optional() || self.function(entry).is_some())
     }
 
-    pub fn defaults(&self) -> Defaults {
+    /// The values of the header's macros, or upstream 2.8's where it has none.
+    pub fn defaults(&self) -> Settings {
         self.defaults
     }
 
-    pub(super) fn select(&self, call: &Call) -> Entry {
+    pub(super) fn select(&self, call: &Call) -> Option<Entry> {
         Entry::select(call, |entry| self.function(entry).is_some())
     }
 

@@ -1,7 +1,9 @@
 //! What the callback is given.
 
 use super::abi::{Glue, bytes};
-use super::handle::DIRT;
+
+/// What a client's memory holds before its constructor runs, so that a forgotten member shows.
+pub(super) const DIRT: u8 = 0xA5;
 
 /// A length above this is a wrapped or uninitialised one.
 const LONGEST_PAYLOAD: u64 = 16 << 20;

@@ -12,7 +12,8 @@ mod hooks;
 mod library;
 mod message;
 
-pub use handle::{Handle, Plant, Unsupported};
+pub use arguments::Unsupported;
+pub use handle::Handle;
 pub use hooks::Host;
-pub use library::{Defaults, Library};
+pub use library::Library;
 pub use message::Message;

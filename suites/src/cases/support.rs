@@ -1,8 +1,10 @@
 //! Fixtures that the cases of several topics share.
 
-use pubsub_sys::Handle;
-
-use super::prelude::*;
+use client_api::*;
+use conform_harness::*;
+use mock_transport::notation::abc;
+use mock_transport::packet::*;
+use mock_transport::{Fault, Millis, Stimulus};
 
 /// Values of `state()`.
 pub const TIMED_OUT: i64 = -4;
@@ -36,12 +38,8 @@ pub fn resuming() -> Connect {
     plain_connect().clean(false)
 }
 
-pub fn cpp(t: &Bench) -> &Handle {
-    t.adapter().handle().expect("a case written against PubSubClient's API")
-}
-
 /// The CONNECT with these flags and payload fields, and the client's keep-alive.
-pub fn connect_packet(t: &Bench, flags: u8, fields: &[&str]) -> Packet {
+pub fn connect_packet(t: &Test, flags: u8, fields: &[&str]) -> Packet {
     let keep_alive = (t.keep_alive() / 1000) as u16;
     let start = field("MQTT").then([4, flags]).then(keep_alive.to_be_bytes());
     frame(0x10, fields.iter().fold(start, |body, next| body.then(field(next))))
@@ -61,14 +59,14 @@ pub fn payload_filling(total: usize, qos: u8) -> String {
 }
 
 /// The client, sent these bytes, closes without delivering anything.
-pub fn expect_rejected(t: &Bench, client: Client, bytes: impl AsRef<[u8]>) -> Outcome {
+pub fn expect_rejected(t: &Test, client: Client, bytes: impl AsRef<[u8]>) -> Outcome {
     client.receive(bytes);
     t.expect_nothing_delivered()?;
     client.expect_closed()
 }
 
 /// The broker closes the connection and, as set-up, the client notices.
-pub fn lose_connection(t: &Bench, client: Client) -> Outcome {
+pub fn lose_connection(t: &Test, client: Client) -> Outcome {
     t.given(|| {
         if t.network.is_up() {
             t.step(Fault::Close(0));
@@ -82,7 +80,7 @@ pub fn lose_connection(t: &Bench, client: Client) -> Outcome {
 }
 
 /// The client ends whatever is left of its connection, and makes a new one that works.
-pub fn expect_recovers(t: &Bench, client: Client) -> Outcome {
+pub fn expect_recovers(t: &Test, client: Client) -> Outcome {
     if client.tries(Call::Connected) {
         client.call(Call::Disconnect);
     }
@@ -92,7 +90,7 @@ pub fn expect_recovers(t: &Bench, client: Client) -> Outcome {
 
 /// The client has delivered the first few of these messages, or none, and nothing else.
 pub fn expect_delivered_a_start<const N: usize>(
-    t: &Bench,
+    t: &Test,
     messages: [(&str, Packet); N],
 ) -> Outcome {
     let real =
@@ -106,12 +104,12 @@ pub fn expect_delivered_a_start<const N: usize>(
 }
 
 /// No call took long enough to have waited for the time-out.
-pub fn expect_no_waiting(t: &Bench) -> Outcome {
+pub fn expect_no_waiting(t: &Test) -> Outcome {
     expect_within("the longest call", t.network.usage().longest_call, 0..=t.timeout() / 2)
 }
 
 /// The packet went out whole or not at all, whatever the call said.
-pub fn expect_all_or_nothing(t: &Bench, packet: Packet) -> Outcome {
+pub fn expect_all_or_nothing(t: &Test, packet: Packet) -> Outcome {
     let sent = t.sent();
     let whole = sent.is_empty() || sent == [packet.clone()];
     expect(whole, format_args!("sends nothing, or {packet:?}"), format_args!("sends {sent:?}"))

@@ -1,8 +1,8 @@
 //! What the sketch asks for: ordinary calls, calls at the buffer's edge, and bad arguments.
 
-use conform_harness::{CLIENT_ID, Reaction, Step};
+use client_api::{Arg, Call, Connect, Extension, Memory, Publish, Reaction};
+use conform_harness::CLIENT_ID;
 use mock_transport::notation::abc;
-use pubsub_sys::{Arg, Call, Connect, Memory, Publish};
 
 use super::Author;
 use super::packets::ILLEGAL_TOPICS;
@@ -22,7 +22,7 @@ impl Author<'_> {
         if self.one_in(5) {
             connect = connect.clean(self.one_in(4));
         }
-        if !self.offer(Step::Call(connect.into())) {
+        if !self.offer(connect) {
             self.call(Connect::new(CLIENT_ID));
         }
     }
@@ -36,7 +36,7 @@ impl Author<'_> {
             2 | 3 => publish.qos = Some(self.rng.u8(..3)),
             _ => {}
         }
-        publish.qos.take_if(|qos| !self.subject.offers(&Publish::bytes("", "").qos(*qos).into()));
+        publish.qos.take_if(|qos| !(self.offers)(&Publish::bytes("", "").qos(*qos).into()));
         publish
     }
 
@@ -60,7 +60,7 @@ impl Author<'_> {
 
     /// A call whose packet is about as large as the buffer, or as a Remaining Length of one byte.
     pub(super) fn request_at_an_edge(&mut self) {
-        let edge = if self.one_in(5) { 134 } else { self.capacity };
+        let edge = if self.one_in(5) { 134 } else { self.capacity() };
         let long = abc(self.around(edge, 14, 1).max(1));
         let call = match self.rng.u8(..9) {
             0 | 1 => Call::subscribe(long),
@@ -86,7 +86,7 @@ impl Author<'_> {
     }
 
     pub(super) fn publish_from_flash(&mut self) {
-        let length = if self.rng.bool() { self.around(self.capacity, 8, 8) } else { 3 };
+        let length = if self.rng.bool() { self.around(self.capacity(), 8, 8) } else { 3 };
         let memory = self.pick(&[Memory::Flash, Memory::Ram, Memory::Ram]);
         let publish = Publish::bytes(self.topic(), abc(length)).progmem(memory);
         let text = self.rng.bool();
@@ -127,7 +127,7 @@ impl Author<'_> {
     fn stream(&mut self, topic: &[u8], declared: usize, payload: &[u8]) {
         self.call(Call::begin_publish(topic, declared));
         self.write(payload);
-        self.call(Call::EndPublish);
+        self.call(Extension::EndPublish);
     }
 
     fn write(&mut self, payload: &[u8]) {
@@ -135,8 +135,10 @@ impl Author<'_> {
         for piece in [first, second] {
             match piece {
                 [] => {}
-                [byte] => self.call(Call::WriteByte(*byte)),
-                _ if !piece.contains(&0) && self.one_in(4) => self.call(Call::Print(piece.into())),
+                [byte] => self.call(Extension::WriteByte(*byte)),
+                _ if !piece.contains(&0) && self.one_in(4) => {
+                    self.call(Extension::Print(piece.into()))
+                }
                 _ => self.call(Call::write(piece)),
             }
         }
@@ -151,7 +153,7 @@ impl Author<'_> {
     /// The edges are the buffer's, and those of the Remaining Length and of 16 bits.
     pub(super) fn stream_to_an_edge(&mut self) {
         let rare = self.one_in(40);
-        let edges = if rare { [16_384, 65_536] } else { [128, self.capacity] };
+        let edges = if rare { [16_384, 65_536] } else { [128, self.capacity()] };
         let edge = self.pick(&edges);
         let length = self.around(edge, 6, 1);
         self.stream(b"a", length, abc(length).as_bytes());
@@ -176,7 +178,7 @@ impl Author<'_> {
                     self.ordinary_request()
                 }
                 self.write(b"cd");
-                self.call(Call::EndPublish);
+                self.call(Extension::EndPublish);
             }
         }
     }
@@ -184,20 +186,24 @@ impl Author<'_> {
     /// The family documents that a call overwrites the callback's arguments. So they are used
     /// only by the first call, and `$payload` never is.
     pub(super) fn reactions(&mut self) -> Vec<Reaction> {
-        let call = Reaction::Call;
+        let call = |call| Reaction::Call(Box::new(call));
         match self.rng.u8(..10) {
             0 => vec![call(Publish::bytes(Arg::Topic, "x").into())],
             1 => {
-                let size = self.pick(&[self.capacity / 2 + 16, self.capacity * 2]);
+                let size = self.pick(&[self.capacity() / 2 + 16, self.capacity() * 2]);
                 vec![call(Call::SetBufferSize(size as u32)), Reaction::Reread]
             }
             2 => vec![call(Call::Disconnect)],
             3 => vec![call(Call::Disconnect), call(Connect::new(CLIENT_ID).into())],
             4 => vec![call(Call::Loop)],
-            5 => [Call::begin_publish("a", 1), Call::WriteByte(b'x'), Call::EndPublish]
-                .map(call)
-                .into(),
-            6 => vec![call(Call::SetCallback(false))],
+            5 => [
+                Call::begin_publish("a", 1),
+                Call::from(Extension::WriteByte(b'x')),
+                Call::from(Extension::EndPublish),
+            ]
+            .map(call)
+            .into(),
+            6 => vec![call(Call::from(Extension::SetCallback(false)))],
             _ => (0..self.rng.usize(1..3)).map(|_| call(self.request())).collect(),
         }
     }

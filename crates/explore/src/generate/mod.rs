@@ -7,46 +7,39 @@ mod calls;
 mod packets;
 mod themes;
 
-use conform_harness::{Adapter, CLIENT_ID, Step};
+use client_api::{Call, Connect, Extension, Settings};
+use conform_harness::{CLIENT_ID, Scenario, Step};
 use fastrand::Rng;
 use mock_transport::{Millis, Stimulus};
-use pubsub_sys::{Call, Connect};
 
-use crate::Scenario;
-use crate::model::GRACE;
-use crate::play::offers;
 use themes::{THEMES, Theme};
 
 const MOST_MOVES: usize = 6;
 /// The largest buffer whose edges are probed. Beyond it the bytes cost more than they show.
 const LARGEST_EDGE: usize = 4096;
 
+const SMALLEST_EDGE: usize = 24;
+
 /// The scenario of this number in a seed's sequence. It takes only steps that the subject offers.
-pub fn generate(seed: u64, number: u64, subject: &dyn Adapter) -> Scenario {
+pub fn generate(
+    seed: u64,
+    number: u64,
+    settings: Settings,
+    offers: &dyn Fn(&Call) -> bool,
+) -> Scenario {
     // Neighbouring seeds must not give the same sequence, one place apart.
     let rng = Rng::with_seed(Rng::with_seed(seed).u64(..) ^ Rng::with_seed(!number).u64(..));
-    let defaults = subject.defaults();
-    let mut author = Author {
-        rng,
-        subject,
-        steps: Vec::with_capacity(32),
-        capacity: defaults.buffer.min(LARGEST_EDGE),
-        keep_alive: Millis::from(defaults.keep_alive) * 1000,
-        timeout: Millis::from(defaults.socket_timeout) * 1000,
-        next_id: 0,
-    };
+    let mut author = Author { rng, offers, steps: Vec::with_capacity(32), settings, next_id: 0 };
     author.converse();
     author.steps.into_iter().collect()
 }
 
 struct Author<'a> {
     rng: Rng,
-    subject: &'a dyn Adapter,
+    offers: &'a dyn Fn(&Call) -> bool,
     steps: Vec<Step>,
     /// The client's settings, as far as the steps so far have asked for them.
-    capacity: usize,
-    keep_alive: Millis,
-    timeout: Millis,
+    settings: Settings,
     next_id: u16,
 }
 
@@ -60,7 +53,7 @@ impl Author<'_> {
         themes.iter().for_each(|theme| (theme.before)(self));
         if self.one_in(4) {
             let size = self.pick(&[32, 40, 64, 127, 128, 129, 130, 131, 132, 200, 300]);
-            self.resize(size);
+            self.call(Call::SetBufferSize(size));
         }
         self.connect();
         for _ in 0..self.rng.usize(1..=MOST_MOVES) {
@@ -69,7 +62,6 @@ impl Author<'_> {
                 None => self.ordinary_move(),
             }
         }
-        self.step(Step::Run(GRACE));
     }
 
     fn theme(&mut self) -> &'static Theme {
@@ -83,7 +75,12 @@ impl Author<'_> {
         match self.rng.u8(..16) {
             0..=5 => self.receive_messages(),
             6..=9 => self.ordinary_request(),
-            10 => self.pick_step(&[Call::Connected, Call::State, Call::Loop, Call::SendBufferSize]),
+            10 => self.pick_call(&[
+                Call::Connected,
+                Call::from(Extension::State),
+                Call::Loop,
+                Call::SendBufferSize,
+            ]),
             11 => self.step(Step::Run(300)),
             12 => {
                 let message = self.message();
@@ -119,35 +116,34 @@ impl Author<'_> {
         }
     }
 
-    fn resize(&mut self, size: usize) {
-        if self.offer(Step::Call(Call::SetBufferSize(size as u32))) {
-            self.capacity = size;
-        }
+    fn capacity(&self) -> usize {
+        self.settings.buffer.clamp(SMALLEST_EDGE, LARGEST_EDGE)
     }
 
-    /// Makes a stall cheap, where the library has a setter for that.
-    fn shorten_timeout(&mut self) {
-        if self.offer(Step::Call(Call::SetSocketTimeout(1))) {
-            self.timeout = 1000;
-        }
+    fn keep_alive(&self) -> Millis {
+        self.settings.keep_alive_ms().max(1000)
     }
 
-    /// Takes a step if the subject offers it, and says whether it does.
-    fn offer(&mut self, step: Step) -> bool {
-        let offered = offers(self.subject, &step);
-        self.steps.extend(offered.then_some(step));
-        offered
+    /// Makes the call if the subject offers it, and says whether it does.
+    fn offer(&mut self, call: impl Into<Call>) -> bool {
+        let call = call.into();
+        let is_offered = (self.offers)(&call);
+        if is_offered {
+            self.settings.apply(&call);
+            self.steps.push(Step::Call(call));
+        }
+        is_offered
     }
 
     fn step(&mut self, step: impl Into<Step>) {
-        self.offer(step.into());
+        self.steps.push(step.into());
     }
 
     fn call(&mut self, call: impl Into<Call>) {
-        self.offer(Step::Call(call.into()));
+        self.offer(call);
     }
 
-    fn pick_step(&mut self, calls: &[Call]) {
+    fn pick_call(&mut self, calls: &[Call]) {
         let call = self.pick(calls);
         self.call(call);
     }

@@ -72,7 +72,7 @@ impl Author<'_> {
         let (first_byte, body) = (self.pick(&[0x30, 0x32]), abc(self.rng.usize(..5)));
         let declared = match self.rng.u8(..5) {
             0 => return frame(first_byte, &[0, 0][..self.rng.usize(..2)]).0,
-            1 => self.around(self.capacity, 6, 2),
+            1 => self.around(self.capacity(), 6, 2),
             2 => self.pick(&[0x100, 0x7fff, 0x8000, 0xfffe, 0xffff]),
             _ => self.around(body.len(), 1, 2),
         };

@@ -1,8 +1,8 @@
 //! The ways in which a conversation departs from ordinary traffic.
 
-use conform_harness::{HOST, PORT, Reaction, Step};
+use client_api::{Address, Call, Constructor, Extension, Reaction, Server, Sketch};
+use conform_harness::{HOST, PORT, Step};
 use mock_transport::{Fault, Request, Stimulus};
-use pubsub_sys::{Address, Call, Constructor, Server};
 
 use super::Author;
 
@@ -22,7 +22,7 @@ const fn theme(weight: u32, before: fn(&mut Author), during: fn(&mut Author)) ->
 fn nothing(_: &mut Author) {}
 
 fn impatient(a: &mut Author) {
-    a.shorten_timeout();
+    a.call(Call::SetSocketTimeout(1));
 }
 
 fn ordinary(a: &mut Author) {
@@ -31,8 +31,8 @@ fn ordinary(a: &mut Author) {
 
 pub static THEMES: [Theme; 24] = [
     theme(12, nothing, message_at_an_edge),
-    theme(4, |a| a.step(Reaction::Terminate), message_at_an_edge),
-    theme(5, |a| a.call(Call::SetStream), message_at_an_edge),
+    theme(4, |a| a.call(Reaction::Terminate), message_at_an_edge),
+    theme(5, |a| a.call(Extension::SetStream), message_at_an_edge),
     theme(3, impatient, |a| receive(a, Author::message_with_false_length)),
     theme(6, nothing, |a| receive(a, Author::illegal_message)),
     theme(6, nothing, |a| receive(a, Author::stray_control)),
@@ -49,7 +49,7 @@ pub static THEMES: [Theme; 24] = [
     theme(7, nothing, |a| if a.one_in(3) { a.stream_to_an_edge() } else { a.stream_wrongly() }),
     theme(
         8,
-        |a| a.reactions().into_iter().for_each(|reaction| a.step(reaction)),
+        |a| a.reactions().into_iter().for_each(|reaction| a.call(reaction)),
         |a| a.receive_messages(),
     ),
     theme(4, timers, pass_time),
@@ -66,7 +66,7 @@ fn receive<'a>(a: &mut Author<'a>, make: fn(&mut Author<'a>) -> Vec<u8>) {
 }
 
 fn message_at_an_edge(a: &mut Author) {
-    let edge = a.pick(&[a.capacity, a.capacity, a.capacity, 129, a.capacity + 40]);
+    let edge = a.pick(&[a.capacity(), a.capacity(), a.capacity(), 129, a.capacity() + 40]);
     let total = a.around(edge, 2, 3);
     let message = a.message_of(total);
     a.receive(message);
@@ -91,7 +91,11 @@ fn exactly_once(a: &mut Author) {
 fn stall(a: &mut Author) {
     let (message, inner) = a.nested_message();
     let cut = if a.rng.bool() { inner } else { a.rng.usize(1..message.len()) };
-    let silence = a.pick(&[a.timeout / 2, a.timeout + 1000, a.timeout + 1000]);
+    let silence = a.pick(&[
+        a.settings.timeout_ms() / 2,
+        a.settings.timeout_ms() + 1000,
+        a.settings.timeout_ms() + 1000,
+    ]);
     a.step(Stimulus::send(&message[..cut]));
     a.step(Stimulus::send(&message[cut..]).after(silence));
     a.step(Step::Run(silence));
@@ -141,11 +145,9 @@ fn read_fault(a: &mut Author) {
 
 fn timers(a: &mut Author) {
     let seconds = a.pick(&[0, 1, 1, 2]);
-    if a.offer(Step::Call(Call::SetKeepAlive(seconds))) {
-        a.keep_alive = u64::from(seconds.max(1)) * 1000;
-    }
+    a.call(Call::SetKeepAlive(seconds));
     let stimulus = match a.rng.u8(..4) {
-        0 => Stimulus::ClockWrapsIn(a.rng.u64(..=2 * a.keep_alive)),
+        0 => Stimulus::ClockWrapsIn(a.rng.u64(..=2 * a.keep_alive())),
         1 => Stimulus::Latency(a.pick(&[1, 20])),
         2 => Stimulus::Mute(Some(Request::Ping)),
         _ => return,
@@ -154,20 +156,24 @@ fn timers(a: &mut Author) {
 }
 
 fn pass_time(a: &mut Author) {
-    let time = a.pick(&[a.keep_alive / 2, a.keep_alive, a.keep_alive + 1, 2 * a.keep_alive + 200]);
+    let time =
+        a.pick(&[a.keep_alive() / 2, a.keep_alive(), a.keep_alive() + 1, 2 * a.keep_alive() + 200]);
     let step = if a.one_in(3) { Step::Wait(time) } else { Step::Run(time) };
     a.step(step);
 }
 
 fn change_settings(a: &mut Author) {
     match a.rng.u8(..6) {
-        0 => a.call(Call::SetCallback(false)),
-        1 => a.pick_step(&[Call::SetCallback(true), Call::SetCapturingCallback]),
+        0 => a.call(Extension::SetCallback(false)),
+        1 => a.pick_call(&[
+            Call::from(Extension::SetCallback(true)),
+            Call::from(Extension::SetCapturingCallback),
+        ]),
         2 => a.step(Stimulus::Grant(vec![0x80])),
-        3 => a.call(Call::SetStream),
+        3 => a.call(Extension::SetStream),
         _ => {
             let size = a.pick(&[24, 32, 100, 130, 400]);
-            a.resize(size);
+            a.call(Call::SetBufferSize(size));
         }
     }
     a.receive_messages();
@@ -175,9 +181,9 @@ fn change_settings(a: &mut Author) {
 
 fn fail_allocation(a: &mut Author) {
     let nth = a.rng.usize(1..=2);
-    a.step(Step::FailAllocation(nth));
+    a.call(Sketch::FailAllocation(nth));
     match a.rng.u8(..3) {
-        0 => a.call(Call::SetBufferSize(2 * a.capacity as u32)),
+        0 => a.call(Call::SetBufferSize(2 * a.capacity() as u32)),
         1 => exactly_once(a),
         _ => a.ordinary_request(),
     }
@@ -191,9 +197,9 @@ fn tiny_buffer(a: &mut Author) {
 
 /// Only once: no client can tell that the transport it has was opened anew.
 fn change_transport(a: &mut Author) {
-    let open = Step::OpenTransport(1);
-    if !a.steps.contains(&open) && a.offer(open) {
-        a.call(Call::SetClient(1));
+    let open = Call::from(Sketch::OpenTransport(1));
+    if !a.steps.contains(&Step::Call(open.clone())) && a.offer(open) {
+        a.call(Extension::SetClient(1));
         a.connect();
         a.ordinary_request();
     }
@@ -201,7 +207,7 @@ fn change_transport(a: &mut Author) {
 
 /// Any constructor, with most of what it leaves out set afterwards.
 fn construct(a: &mut Author) {
-    if a.subject.handle().is_none() {
+    if !(a.offers)(&Constructor::Bare.into()) {
         return;
     }
     let ip = [192, 0, 2, 1];
@@ -211,14 +217,24 @@ fn construct(a: &mut Author) {
     let whole = Constructor::Server { server: server.clone(), callback, stream };
     let constructor = a.pick(&[Constructor::Bare, Constructor::Client, whole.clone(), whole]);
     if a.one_in(12) {
-        a.step(Step::FailAllocation(1));
+        a.call(Sketch::FailAllocation(1));
     }
-    a.call(Call::New(constructor));
+    a.call(constructor);
     if a.one_in(6) {
-        let copies = [true, false].map(|keep_copy| Call::Copy { keep_copy });
-        a.pick_step(&[&copies[..], &[Call::AssignTemporary, Call::AssignToOther]].concat());
+        let copies = [true, false].map(|keep_copy| Call::from(Extension::CopyClient { keep_copy }));
+        a.pick_call(
+            &[
+                &copies[..],
+                &[Call::from(Extension::AssignTemporary), Call::from(Extension::AssignToOther)],
+            ]
+            .concat(),
+        );
     }
-    for setter in [Call::SetClient(0), Call::SetServer(server), Call::SetCallback(true)] {
+    for setter in [
+        Call::from(Extension::SetClient(0)),
+        Call::from(Extension::SetServer(server)),
+        Call::from(Extension::SetCallback(true)),
+    ] {
         if !a.one_in(10) {
             a.call(setter);
         }

@@ -5,22 +5,23 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{Context, Result};
 
 use super::edit::Editor;
-use super::table::{Defect, entry_line, entry_value};
+use super::file;
+use super::table::{Defect, Ledger, Table, entry_line, entry_value};
 use super::verdict::inexcusable;
-use super::{Identity, Ledger, Table, file};
-use crate::{CaseInfo, Catalog, Finding, Observation};
+use conform_harness::subject::Identity;
+use conform_harness::{Capability, Case, Catalog, Finding, Observation};
 use conform_sandbox::printable;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Evidence<'a> {
     Ran(&'a Observation),
     /// The case could not run, for want of these capabilities.
-    Missing(&'a [&'static str]),
+    Missing(&'a [Capability]),
     /// The case is written for another client's API.
     Foreign,
 }
 
-type Results<'a> = [(&'a CaseInfo, Evidence<'a>)];
+type Results<'a> = [(&'a Case, Evidence<'a>)];
 
 impl Ledger {
     /// Writes what was observed to the file, and returns the changes, a line each. `self` stays as it was: to judge by
@@ -28,8 +29,8 @@ impl Ledger {
     pub fn bless(
         &self,
         table: &Table,
-        identity: Option<Identity>,
-        results: &[(&CaseInfo, Evidence)],
+        identity: Option<&Identity>,
+        results: &[(&Case, Evidence)],
         catalog: &Catalog,
     ) -> Result<Vec<String>> {
         let cannot_write = || format!("cannot write the ledger {}", file::shown(&self.path));
@@ -38,7 +39,7 @@ impl Ledger {
         let on_disk = file::read(&self.path)?;
         let current = Self::parse(on_disk.as_ref().unwrap_or(&self.text), &self.path, catalog)?;
         let (text, changes) =
-            current.amended(table, identity.unwrap_or_default(), results, catalog)?;
+            current.amended(table, &identity.cloned().unwrap_or_default(), results, catalog)?;
         if on_disk.is_none() || !changes.is_empty() {
             Self::parse(&text, &self.path, catalog)
                 .context("the blessed ledger would not be valid")?;
@@ -50,7 +51,7 @@ impl Ledger {
     fn amended(
         &self,
         selected: &Table,
-        identity: Identity,
+        identity: &Identity,
         results: &Results,
         catalog: &Catalog,
     ) -> Result<(String, Vec<String>)> {
@@ -59,7 +60,7 @@ impl Ledger {
         let table = match self.table(&selected.id) {
             Some(table) => drop_stale_lacks(table.clone(), results, &mut editor, &mut changes),
             None => {
-                let table = self.new_table(selected, results, catalog);
+                let table = self.new_table(selected, results);
                 editor.describe(identity, &table);
                 changes.push(format!("added {}", table.header("")));
                 changes.extend(table.lacks.iter().map(|name| format!("added \"{name}\" to lacks")));
@@ -78,7 +79,7 @@ impl Ledger {
             .collect();
         let foreign = results.iter().filter(|(_, evidence)| matches!(evidence, Evidence::Foreign));
         let foreign: HashSet<&str> = foreign.map(|(case, _)| &*case.name).collect();
-        for finding in catalog.findings {
+        for finding in &catalog.findings {
             let cases = catalog.cases.iter().filter(|case| case.finding == Some(finding.id));
             let own = cases.filter(|case| !foreign.contains(&*case.name));
             let Some(now) = reassess(finding, &table, &observed, own) else { continue };
@@ -94,7 +95,7 @@ impl Ledger {
         for (name, entry) in &table.deviations {
             if observed
                 .get(name.as_str())
-                .is_some_and(|observation| observation.failures.is_empty())
+                .is_some_and(|observation| observation.failed_points() == 0)
             {
                 editor.remove_deviation(name);
                 changes.push(format!(
@@ -106,8 +107,8 @@ impl Ledger {
         Ok((editor.finish(), changes))
     }
 
-    fn new_table(&self, selected: &Table, results: &Results, catalog: &Catalog) -> Table {
-        let is_missing = |name: &&str| {
+    fn new_table(&self, selected: &Table, results: &Results) -> Table {
+        let is_missing = |name: &Capability| {
             results.iter().any(|(_, evidence)| matches!(evidence, Evidence::Missing(names) if names.contains(name)))
         };
         Table {
@@ -117,7 +118,11 @@ impl Ledger {
                 .iter()
                 .map(|folder| file::relative_to(&self.path, folder))
                 .collect(),
-            lacks: catalog.capabilities.iter().copied().filter(is_missing).collect(),
+            lacks: Capability::NAMED
+                .into_iter()
+                .map(|(capability, _)| capability)
+                .filter(is_missing)
+                .collect(),
             ..Table::empty(selected.id.clone(), &self.path)
         }
     }
@@ -129,7 +134,7 @@ fn drop_stale_lacks(
     editor: &mut Editor,
     changes: &mut Vec<String>,
 ) -> Table {
-    let is_present = |name: &mut &str| {
+    let is_present = |name: &mut Capability| {
         results.iter().any(|(case, evidence)| {
             case.needs.contains(name)
                 && match evidence {
@@ -141,7 +146,7 @@ fn drop_stale_lacks(
     };
     let stale: Vec<_> = table.lacks.extract_if(.., is_present).collect();
     if !stale.is_empty() {
-        editor.set_lacks(&table.lacks);
+        editor.set_lacks(&table);
         changes.extend(stale.iter().map(|name| format!("removed \"{name}\" from lacks")));
     }
     table
@@ -152,16 +157,16 @@ fn reassess<'a>(
     finding: &Finding,
     table: &Table,
     observed: &HashMap<&str, &Observation>,
-    cases: impl Iterator<Item = &'a CaseInfo>,
+    cases: impl Iterator<Item = &'a Case>,
 ) -> Option<Option<Defect>> {
     let mut now = Defect::default();
     let (mut any_ran, mut all_ran, mut open) = (false, true, false);
     for case in cases {
         let passes = if let Some(observation) = observed.get(case.name.as_str()) {
             any_ran = true;
-            now.cover(case, observation.failures.iter().map(|failure| failure.kind));
-            open |= !observation.failures.is_empty();
-            observation.failures.is_empty()
+            now.cover(case, observation.failures().map(|failure| failure.kind));
+            open |= !observation.failed_points() == 0;
+            observation.failed_points() == 0
         } else if case.needs.iter().any(|need| table.lacks.contains(need)) {
             // It can never run here, so it neither holds the finding open nor earns a place in `passes`.
             table.defect(case).is_some_and(|defect| defect.passes.contains(&case.name))

@@ -3,10 +3,10 @@
 use anyhow::Result;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, TableLike, Value};
 
-use super::table::{Defect, entry_value, status};
-use super::{Identity, Table};
-use crate::Finding;
-use crate::names::canonical;
+use super::table::{Defect, Table, entry_value, status};
+use conform_harness::Finding;
+use conform_harness::canonical;
+use conform_harness::subject::Identity;
 
 const BOM: &str = "\u{feff}";
 
@@ -23,7 +23,7 @@ impl<'a> Editor<'a> {
     }
 
     /// Adds the subject, after everything else in the file.
-    pub fn describe(&mut self, identity: Identity, table: &Table) {
+    pub fn describe(&mut self, identity: &Identity, table: &Table) {
         // Closing comments belong to what came before, so they move ahead of the new header.
         let closing = raw(Some(self.document.trailing()));
         let before = match (closing.trim_end(), self.document.is_empty()) {
@@ -37,7 +37,7 @@ impl<'a> Editor<'a> {
             self.document.set_trailing("");
         }
         let fields = fields(self.subject());
-        for (key, text) in [("name", identity.name), ("version", identity.version)] {
+        for (key, text) in [("name", &identity.name), ("version", &identity.version)] {
             if let Some(text) = text {
                 fields.insert(key, text.into());
             }
@@ -45,11 +45,15 @@ impl<'a> Editor<'a> {
         set_list(fields, "defines", &table.defines.iter().map(String::as_str).collect::<Vec<_>>());
         let includes = table.includes.iter().filter_map(|folder| folder.to_str());
         set_list(fields, "includes", &includes.collect::<Vec<_>>());
-        set_list(fields, "lacks", &table.lacks);
+        self.set_lacks(table);
     }
 
-    pub fn set_lacks(&mut self, lacks: &[&str]) {
-        set_list(fields(self.subject()), "lacks", lacks);
+    pub fn set_lacks(&mut self, table: &Table) {
+        set_list(
+            fields(self.subject()),
+            "lacks",
+            &Vec::from_iter(table.lacks.iter().map(|need| need.name())),
+        );
     }
 
     pub fn set_finding(&mut self, finding: &Finding, defect: Option<&Defect>) {

@@ -5,16 +5,31 @@ use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow};
 use toml_edit::{Document, Item, Value};
 
-use super::table::{Defect, Entry, GRAVE_KINDS, Table};
-use super::{Ledger, file};
-use crate::names::{Names, canonical};
-use crate::{Catalog, FailureKind};
+use super::file;
+use super::table::{Defect, Entry, GRAVE_KINDS, Ledger, Table};
+use conform_harness::{Capability, Catalog, FailureKind};
+use conform_harness::{Names, canonical};
 use conform_sandbox::printable;
 
-pub fn ledger(text: &str, path: &Path, catalog: &Catalog) -> Result<Ledger> {
+impl Ledger {
+    /// Reads `text` as the ledger at `path`, which need not exist.
+    pub fn parse(text: &str, path: &Path, catalog: &Catalog) -> Result<Self> {
+        file::check_size(text.len(), path)?;
+        ledger(text, path, catalog)
+    }
+
+    pub fn load(path: &Path, catalog: &Catalog) -> Result<Self> {
+        let text = file::read(path)?.with_context(|| {
+            format!("the ledger {} does not exist; --bless creates it", file::shown(path))
+        })?;
+        Self::parse(&text, path, catalog)
+    }
+}
+
+fn ledger(text: &str, path: &Path, catalog: &Catalog) -> Result<Ledger> {
     let reader = Reader {
         path,
         line_ends: text.match_indices('\n').map(|(offset, _)| offset).collect(),
@@ -23,7 +38,10 @@ pub fn ledger(text: &str, path: &Path, catalog: &Catalog) -> Result<Ledger> {
             "case",
             catalog.cases.iter().map(|case| (case.name.as_str(), case.finding)),
         ),
-        capabilities: Names::plain("capability", catalog.capabilities.iter().copied()),
+        capabilities: Names::new(
+            "capability",
+            Capability::NAMED.map(|(capability, name)| (name, capability)),
+        ),
         kinds: Names::new("kind of failure", GRAVE_KINDS),
         statuses: Names::new("status", [("open", true), ("hardened", false)]),
         finding_keys: Names::plain("key", ["status", "fails", "passes"]),
@@ -35,8 +53,14 @@ pub fn ledger(text: &str, path: &Path, catalog: &Catalog) -> Result<Ledger> {
         reader.error(line, format_args!("{}, in `{source}`", error.message()))
     })?;
 
-    let mut ledger =
-        Ledger { path: path.to_owned(), text: text.to_owned(), default: None, tables: Vec::new() };
+    let mut ledger = Ledger {
+        path: path.to_owned(),
+        text: text.to_owned(),
+        default: None,
+        tables: Vec::new(),
+        built_in: catalog.built_in.clone(),
+        upstream: catalog.upstream,
+    };
     let root = Field { key: "", line: 1, item: document.as_item() };
     let mut default = None;
     for (key, field) in reader.known_fields(root, &Names::plain("key", ["default", "subjects"]))? {
@@ -70,7 +94,7 @@ struct Reader<'a> {
     line_ends: Vec<usize>,
     findings: Names<'static, ()>,
     cases: Names<'a, Option<&'static str>>,
-    capabilities: Names<'static, ()>,
+    capabilities: Names<'static, Capability>,
     kinds: Names<'static, FailureKind>,
     statuses: Names<'static, bool>,
     finding_keys: Names<'static, ()>,
@@ -101,7 +125,7 @@ impl Reader<'_> {
                 "defines" => table.defines = self.list(field, |define, _| Ok(define.to_owned()))?,
                 "lacks" => {
                     table.lacks = self.list(field, |name, line| {
-                        Ok(self.find(&self.capabilities, name, line)?.0)
+                        Ok(self.find(&self.capabilities, name, line)?.1)
                     })?;
                     table.lacks_line = Some(field.line);
                 }

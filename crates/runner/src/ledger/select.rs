@@ -2,28 +2,21 @@
 
 use anyhow::{Result, bail, ensure};
 
-use super::{BUILT_IN, Ledger, Table, file};
-use crate::names::{Names, canonical};
+use super::file;
+use super::table::{Ledger, Table};
+use conform_harness::subject::Identity;
+use conform_harness::{Names, canonical};
 use conform_sandbox::printable;
 
-const STAND_IN: &str = "sample";
-const UPSTREAM: &str = "pubsubclient";
-/// The table of a library with no name, where `UPSTREAM` is taken.
+/// The table of a library with no name, where upstream's is taken.
 const UNNAMED: &str = "unnamed";
-
-/// What a library's `library.properties` says of it.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Identity<'a> {
-    pub name: Option<&'a str>,
-    pub version: Option<&'a str>,
-}
 
 impl Ledger {
     /// With `creating`, the table may be a new one, which `bless` will add.
     pub fn select(
         &self,
         subject: Option<&str>,
-        library: Option<Identity>,
+        library: Option<&Identity>,
         creating: bool,
     ) -> Result<Table> {
         let id = match (subject, library) {
@@ -35,7 +28,10 @@ impl Ledger {
     }
 
     pub(super) fn subjects(&self) -> Names<'_, ()> {
-        Names::plain("subject", self.tables.iter().map(|table| table.id.as_str()).chain(BUILT_IN))
+        Names::plain(
+            "subject",
+            self.tables.iter().map(|table| table.id.as_str()).chain(self.built_in.clone()),
+        )
     }
 
     fn named(&self, subject: &str, creating: bool) -> Result<String> {
@@ -51,7 +47,7 @@ impl Ledger {
         match (&self.tables[..], &self.default) {
             ([only], _) => Ok(only.id.clone()),
             (_, Some(default)) => Ok(default.clone()),
-            ([], None) => Ok(STAND_IN.to_owned()),
+            ([], None) => Ok(self.built_in[0].to_owned()),
             (tables, None) => bail!(
                 "{} has several subjects and no `default`; name a library with --library, or one of these with \
                  --subject: {}",
@@ -63,23 +59,23 @@ impl Ledger {
         }
     }
 
-    fn for_library(&self, library: Identity, creating: bool) -> String {
+    fn for_library(&self, library: &Identity, creating: bool) -> String {
         // A built-in subject's table never describes a user's library.
         if let [only] = &self.tables[..]
-            && !BUILT_IN.contains(&only.id.as_str())
+            && !self.built_in.contains(&only.id.as_str())
         {
             return only.id.clone();
         }
-        let name = library.name.map(canonical).filter(|name| !name.is_empty());
+        let name = library.name.as_deref().map(canonical).filter(|name| !name.is_empty());
         let own = match &name {
-            Some(name) => self.best_match(name, library.version),
+            Some(name) => self.best_match(name, library.version.as_deref()),
             None => self.table(UNNAMED),
         };
-        match (own, self.table(UPSTREAM)) {
+        match (own, self.table(self.upstream)) {
             (Some(table), _) => table.id.clone(),
             (None, Some(upstream)) if !creating => upstream.id.clone(),
             (None, Some(_)) => self.unused_id(name.as_deref().unwrap_or(UNNAMED)),
-            (None, None) => self.unused_id(name.as_deref().unwrap_or(UPSTREAM)),
+            (None, None) => self.unused_id(name.as_deref().unwrap_or(self.upstream)),
         }
     }
 
@@ -87,21 +83,21 @@ impl Ledger {
     fn best_match(&self, name: &str, version: Option<&str>) -> Option<&Table> {
         let has_name = |table: &&Table| match &table.name {
             Some(own) => canonical(own) == name,
-            None => table.id == name && !BUILT_IN.contains(&name),
+            None => table.id == name && !self.built_in.contains(&name),
         };
         let version = version.map(canonical);
         self.tables.iter().filter(has_name).min_by_key(|table| {
             (
                 table.version.as_deref().map(canonical) != version,
                 table.version.is_some(),
-                table.id != UPSTREAM,
+                table.id != self.upstream,
             )
         })
     }
 
     fn unused_id(&self, name: &str) -> String {
         let mut id = name.to_owned();
-        while BUILT_IN.contains(&id.as_str()) || self.table(&id).is_some() {
+        while self.built_in.contains(&id.as_str()) || self.table(&id).is_some() {
             id.push_str("-fork");
         }
         id

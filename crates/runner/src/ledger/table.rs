@@ -1,15 +1,39 @@
-//! One subject's part of the ledger.
+//! A ledger, and one subject's part of it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use toml_edit::{Array, InlineTable, Key, Value};
 
-use crate::{CaseInfo, FailureKind};
+use conform_harness::{Capability, Case, Catalog, Failure, FailureKind, Finding, Symptom};
 
 /// The kinds of failure that are expected only if `fails` lists them.
 pub(super) const GRAVE_KINDS: [(&str, FailureKind); 3] =
     [("memory", FailureKind::Memory), ("crash", FailureKind::Crash), ("hang", FailureKind::Hang)];
+
+#[derive(Clone, Debug)]
+pub struct Ledger {
+    pub(super) path: PathBuf,
+    pub(super) text: String,
+    pub(super) default: Option<String>,
+    pub(super) tables: Vec<Table>,
+    pub(super) built_in: Vec<&'static str>,
+    pub(super) upstream: &'static str,
+}
+
+impl Ledger {
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn has_table(&self, id: &str) -> bool {
+        self.table(id).is_some()
+    }
+
+    pub(super) fn table(&self, id: &str) -> Option<&Table> {
+        self.tables.iter().find(|table| table.id == id)
+    }
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Table {
@@ -20,7 +44,7 @@ pub struct Table {
     pub library: Option<PathBuf>,
     pub includes: Vec<PathBuf>,
     pub defines: Vec<String>,
-    pub lacks: Vec<&'static str>,
+    pub lacks: Vec<Capability>,
     pub(super) file: PathBuf,
     pub(super) lacks_line: Option<usize>,
     pub(super) findings: BTreeMap<&'static str, Entry>,
@@ -59,28 +83,51 @@ impl Table {
         defect.is_some_and(|defect| defect.allows(kind))
     }
 
-    pub fn expects_failure(&self, case: &CaseInfo) -> bool {
+    /// The open finding that accounts for this failure, if one does.
+    pub fn explanation<'a>(&self, catalog: &'a Catalog, failure: &Failure) -> Option<&'a Finding> {
+        use FailureKind::*;
+        // Whether a wild access is reported or crashes is chance.
+        let kinds = if matches!(failure.kind, Memory | Crash) {
+            [Memory, Crash]
+        } else {
+            [failure.kind; 2]
+        };
+        let ends_so = |finding: &Finding| kinds.iter().any(|kind| self.allows(finding.id, *kind));
+        // A client that is handed false packets goes on to meet the defects that those set off.
+        let may_lead_on = |finding: &Finding| {
+            finding.symptoms.contains(&Symptom::FalseMessage)
+                && catalog.findings.iter().any(ends_so)
+        };
+        let open = catalog
+            .findings
+            .iter()
+            .filter(|finding| self.is_open(finding.id) && finding.explains(failure));
+        open.filter(|finding| ends_so(finding) || may_lead_on(finding))
+            .min_by_key(|finding| finding.symptoms.len())
+    }
+
+    pub fn expects_failure(&self, case: &Case) -> bool {
         self.excuse(case).is_some()
     }
 
     /// The reason given for a baseline case that is listed under `deviations`.
-    pub fn deviation(&self, case: &CaseInfo) -> Option<&str> {
+    pub fn deviation(&self, case: &Case) -> Option<&str> {
         self.defect(case)?.reason.as_deref()
     }
 
-    pub(super) fn entry(&self, case: &CaseInfo) -> Option<&Entry> {
+    pub(super) fn entry(&self, case: &Case) -> Option<&Entry> {
         match case.finding {
             Some(id) => self.findings.get(id),
             None => self.deviations.get(&case.name),
         }
     }
 
-    pub(super) fn defect(&self, case: &CaseInfo) -> Option<&Defect> {
+    pub(super) fn defect(&self, case: &Case) -> Option<&Defect> {
         self.entry(case)?.defect.as_ref()
     }
 
     /// The defect by which `case` is expected to fail.
-    pub(super) fn excuse(&self, case: &CaseInfo) -> Option<&Defect> {
+    pub(super) fn excuse(&self, case: &Case) -> Option<&Defect> {
         self.defect(case).filter(|defect| !defect.passes.contains(&case.name))
     }
 
@@ -96,7 +143,7 @@ impl Defect {
     }
 
     /// Widens it so that `case` is expected to fail in each of these ways.
-    pub fn cover(&mut self, case: &CaseInfo, kinds: impl IntoIterator<Item = FailureKind>) {
+    pub fn cover(&mut self, case: &Case, kinds: impl IntoIterator<Item = FailureKind>) {
         self.passes.remove(&case.name);
         self.fails.extend(
             kinds.into_iter().filter(|kind| GRAVE_KINDS.iter().any(|(_, grave)| grave == kind)),

@@ -1,8 +1,8 @@
 //! Judges what a case did against what its table says.
 
-use super::table::{Defect, entry_line};
-use super::{Table, file};
-use crate::{CaseInfo, Failure, FailureKind, Observation};
+use super::file;
+use super::table::{Defect, Table, entry_line};
+use conform_harness::{Capability, Case, Failure, FailureKind, Observation};
 use conform_sandbox::printable;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -15,13 +15,13 @@ pub enum Verdict {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Red {
-    pub cause: Cause,
+    pub cause: RedCause,
     /// What happened, and the edit of the ledger that would record it.
     pub advice: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Cause {
+pub enum RedCause {
     BaselineFailure,
     Regression,
     NewToLedger,
@@ -35,7 +35,7 @@ pub enum Cause {
 
 impl Table {
     /// The verdict of a case that is not to be run. `missing` is what it needs and the library does not have.
-    pub fn admit(&self, case: &CaseInfo, missing: &[&str], sanitized: bool) -> Option<Verdict> {
+    pub fn admit(&self, case: &Case, missing: &[Capability], sanitized: bool) -> Option<Verdict> {
         let lacks_at = || self.place(self.lacks_line);
         let listed = || case.needs.iter().filter(|need| self.lacks.contains(need));
         if let Some(need) = listed().find(|need| !missing.contains(need)) {
@@ -44,20 +44,22 @@ impl Table {
                  {}: remove \"{need}\" from `lacks`, or run with --bless.",
                 lacks_at()
             );
-            return Some(red(Cause::CapabilityUnused, advice));
+            return Some(red(RedCause::CapabilityUnused, advice));
         }
         if let Some(need) = listed().next() {
             return Some(Verdict::Skipped(format!("the library lacks {need}")));
         }
         if let Some(need) = missing.first() {
-            let lacks = toml_edit::Array::from_iter(self.lacks.iter().chain(missing).copied());
+            let lacks = toml_edit::Array::from_iter(
+                self.lacks.iter().chain(missing).map(|need| need.name()),
+            );
             let advice = format!(
                 "The library has no `{need}`, which the ledger does not say it lacks, so this case was lost.\n\
                  {}: if that is meant, put this under {}:\n    lacks = {lacks}",
                 lacks_at(),
                 self.header("")
             );
-            return Some(red(Cause::CapabilityLost, advice));
+            return Some(red(RedCause::CapabilityLost, advice));
         }
         let fails_in_memory =
             self.defect(case).is_some_and(|defect| defect.allows(FailureKind::Memory));
@@ -65,60 +67,61 @@ impl Table {
             .then(|| Verdict::Skipped("needs the sanitizers".to_owned()))
     }
 
-    pub fn judge(&self, case: &CaseInfo, observation: &Observation) -> Verdict {
+    pub fn judge(&self, case: &Case, observation: &Observation) -> Verdict {
         match (self.unexcused(case, observation).next(), self.excuse(case)) {
             (Some(_), _) => self.failed(case, observation),
             (None, None) => Verdict::Ok,
-            (None, Some(defect)) if observation.failures.is_empty() => self.passed(case, defect),
+            (None, Some(defect)) if observation.failed_points() == 0 => self.passed(case, defect),
             (None, Some(_)) => Verdict::ExpectedFailure,
         }
     }
 
-    /// The failure to show: the first that makes the case red, else the first.
-    pub fn decisive<'a>(
-        &self,
-        case: &CaseInfo,
-        observation: &'a Observation,
-    ) -> Option<&'a Failure> {
+    /// The failure to show, by the place of its point and its place there: the first that makes the case red, else the first.
+    pub fn decisive(&self, case: &Case, observation: &Observation) -> Option<(usize, usize)> {
+        let excuse = self.excuse(case);
+        let points = observation.points.iter().enumerate();
+        let failures = points.flat_map(|(point, it)| {
+            it.failures.iter().enumerate().map(move |(nth, failure)| ((point, nth), failure))
+        });
         // No edit of the ledger mends a failure of the set-up or the harness, so those come first.
-        inexcusable(observation)
-            .or_else(|| self.unexcused(case, observation).next())
-            .or(observation.failures.first())
+        let rank = |failure: &Failure| {
+            (failure.is_conclusive(), excuse.is_some_and(|defect| defect.allows(failure.kind)))
+        };
+        failures.min_by_key(|(_, failure)| rank(failure)).map(|(place, _)| place)
     }
 
     fn unexcused<'a>(
         &self,
-        case: &CaseInfo,
+        case: &Case,
         observation: &'a Observation,
     ) -> impl Iterator<Item = &'a Failure> {
         let excuse = self.excuse(case);
         observation
-            .failures
-            .iter()
+            .failures()
             .filter(move |failure| !excuse.is_some_and(|defect| defect.allows(failure.kind)))
     }
 
-    fn failed(&self, case: &CaseInfo, observation: &Observation) -> Verdict {
+    fn failed(&self, case: &Case, observation: &Observation) -> Verdict {
         if let Some(failure) = inexcusable(observation) {
             let (cause, what) = match failure.kind {
                 FailureKind::Setup => {
-                    (Cause::Setup, "The case failed before it reached what it tests")
+                    (RedCause::Setup, "The case failed before it reached what it tests")
                 }
-                _ => (Cause::Harness, "The suite itself failed"),
+                _ => (RedCause::Harness, "The suite itself failed"),
             };
             return red(cause, format!("{what}, which no ledger can excuse."));
         }
         let mut defect = self.defect(case).cloned().unwrap_or_default();
-        defect.cover(case, observation.failures.iter().map(|failure| failure.kind));
+        defect.cover(case, observation.failures().map(|failure| failure.kind));
         let key = ledger_key(case);
         let (cause, what, edit) = match (self.entry(case), case.finding) {
             (Some(_), _) if self.expects_failure(case) => (
-                Cause::GotWorse,
+                RedCause::GotWorse,
                 format!("{key} got worse: this case ends in a way that its `fails` does not list"),
                 "to accept that, change the line to".to_owned(),
             ),
             (Some(entry), _) => (
-                Cause::Regression,
+                RedCause::Regression,
                 match entry.defect {
                     Some(_) => format!("This case of {key} is listed in `passes`, but it fails"),
                     None => format!("{key} is listed as hardened, but this case fails"),
@@ -126,7 +129,7 @@ impl Table {
                 "to reopen it, change the line to".to_owned(),
             ),
             (None, Some(_)) => (
-                Cause::NewToLedger,
+                RedCause::NewToLedger,
                 format!("{key} is new to this ledger, and this case fails"),
                 format!(
                     "to record it, run with --bless, or put this under {}",
@@ -136,7 +139,7 @@ impl Table {
             (None, None) => {
                 defect.reason = Some("why this library fails it".to_owned());
                 (
-                    Cause::BaselineFailure,
+                    RedCause::BaselineFailure,
                     "Every right client passes this baseline case".to_owned(),
                     format!(
                         "if the fault is to stay, put this under {}",
@@ -155,7 +158,7 @@ impl Table {
         )
     }
 
-    fn passed(&self, case: &CaseInfo, defect: &Defect) -> Verdict {
+    fn passed(&self, case: &Case, defect: &Defect) -> Verdict {
         let place = self.place_of(case);
         let advice = match case.finding {
             None => format!(
@@ -173,10 +176,10 @@ impl Table {
                 )
             }
         };
-        red(Cause::UnexpectedPass, advice)
+        red(RedCause::UnexpectedPass, advice)
     }
 
-    fn place_of(&self, case: &CaseInfo) -> String {
+    fn place_of(&self, case: &Case) -> String {
         self.place(self.entry(case).map(|entry| entry.line))
     }
 
@@ -187,16 +190,13 @@ impl Table {
 
 /// The first failure that says nothing about the behaviour under test.
 pub(super) fn inexcusable(observation: &Observation) -> Option<&Failure> {
-    observation
-        .failures
-        .iter()
-        .find(|failure| matches!(failure.kind, FailureKind::Setup | FailureKind::Harness))
+    observation.failures().find(|failure| !failure.is_conclusive())
 }
 
-fn ledger_key(case: &CaseInfo) -> &str {
+fn ledger_key(case: &Case) -> &str {
     case.finding.unwrap_or(&case.name)
 }
 
-fn red(cause: Cause, advice: String) -> Verdict {
+fn red(cause: RedCause, advice: String) -> Verdict {
     Verdict::Red(Red { cause, advice: printable(&advice) })
 }

@@ -2,51 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use mock_transport::{Line, Timeline};
+use mock_transport::Line;
 use serde::Serialize;
 
-use crate::abridge::{HEAD, abridged, drop_middle, gap};
-use crate::ledger::{Cause, Table, Verdict};
-use crate::{CaseInfo, Failure, FailureKind, Observation};
+use super::abridge::{HEAD, abridged, drop_middle, gap};
+use super::run::{Judged, Run};
+use crate::ledger::{RedCause, Verdict};
+use crate::results::Ran;
+use conform_harness::{Failure, FailureKind, Point};
 use conform_sandbox::{printable, symbolize};
-
-/// A case that the run selected.
-pub struct Selected<'a> {
-    pub info: &'a CaseInfo,
-    pub verdict: &'a Verdict,
-    /// Empty if it did not run.
-    pub observation: &'a Observation,
-    /// Each with the label of its point.
-    pub timelines: &'a [(String, Timeline)],
-    /// The capabilities that it needs and the subject lacks.
-    pub missing: Vec<&'static str>,
-    /// The compiler's words, if the build that would have had them failed.
-    pub build_error: Option<String>,
-    pub rerun: String,
-}
-
-/// Why a case was not selected.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Omission {
-    FilteredOut,
-    OtherApi,
-}
-
-impl<'a> Selected<'a> {
-    pub(super) fn decisive(&self, table: &Table) -> Option<&'a Failure> {
-        table.decisive(self.info, self.observation)
-    }
-
-    pub(super) fn passed(&self) -> bool {
-        self.observation.points > 0 && self.observation.failures.is_empty()
-    }
-
-    /// It reached what it tests, and failed there.
-    pub(super) fn fails_its_test(&self) -> bool {
-        let mut kinds = self.observation.failures.iter().map(|failure| failure.kind);
-        kinds.any(|kind| !matches!(kind, FailureKind::Setup | FailureKind::Harness))
-    }
-}
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -58,7 +22,7 @@ pub enum CaseVerdict {
 }
 
 #[derive(Serialize)]
-pub struct Case {
+pub struct CaseRow {
     pub name: String,
     pub suite: &'static str,
     pub finding: Option<&'static str>,
@@ -79,24 +43,29 @@ pub struct Case {
 /// The failure that decided a case's verdict.
 #[derive(Serialize)]
 pub struct Shown {
-    #[serde(flatten)]
-    pub failure: Failure,
+    pub kind: FailureKind,
+    pub point: String,
+    pub expected: String,
+    pub actual: String,
+    /// The first that was seen broken.
+    pub statement: Option<String>,
+    pub output: String,
     pub timeline: Vec<Line>,
     /// How many lines are missing from the middle of `timeline`.
     pub lines_left_out: usize,
 }
 
-impl Case {
-    pub fn new(case: &Selected, table: &Table) -> Self {
-        let Selected { info, observation, .. } = case;
-        let (verdict, cause, reason) = match case.verdict {
+impl CaseRow {
+    pub fn new(case: &Judged, run: &Run) -> Self {
+        let (Ran { case: info, observation, build_error, .. }, table) = (&case.ran, run.table);
+        let (verdict, cause, reason) = match &case.verdict {
             Verdict::Ok => (CaseVerdict::Ok, None, None),
             Verdict::ExpectedFailure => {
                 (CaseVerdict::ExpectedFailure, None, table.deviation(info).map(str::to_owned))
             }
             Verdict::Skipped(reason) => (CaseVerdict::Skipped, None, Some(reason.clone())),
             Verdict::Red(red) => {
-                let words = case.build_error.iter().map(|words| abridged(words));
+                let words = build_error.iter().map(|words| abridged(words));
                 let reason = words.fold(red.advice.clone(), |text, words| text + "\n\n" + &words);
                 (CaseVerdict::Red, Some(cause_name(red.cause)), Some(reason))
             }
@@ -107,15 +76,15 @@ impl Case {
             finding: info.finding,
             requirement: printable(&info.requirement),
             statements: info.statements,
-            needs: info.needs.clone(),
+            needs: info.needs.iter().map(|need| need.name()).collect(),
             verdict,
             cause,
             reason: reason.as_deref().map(printable),
-            points: observation.points,
-            failed_points: observation.failures.chunk_by(|a, b| a.point == b.point).count(),
-            failure_kinds: observation.failures.iter().map(|failure| failure.kind).collect(),
-            failure: case.decisive(table).map(|failure| Shown::new(failure, case.timelines)),
-            rerun: printable(&case.rerun),
+            points: observation.points.len(),
+            failed_points: observation.failed_points(),
+            failure_kinds: observation.failures().map(|failure| failure.kind).collect(),
+            failure: case.shown().map(Shown::new),
+            rerun: printable(&format!("{} {}", run.rerun, info.name)),
         }
     }
 
@@ -125,7 +94,7 @@ impl Case {
             ("requirement", self.requirement.clone()),
             ("statements", self.statements.join(", ")),
         ];
-        if let Some(Shown { failure, .. }) = &self.failure {
+        if let Some(failure) = &self.failure {
             if !failure.point.is_empty() {
                 let (failed, points) = (self.failed_points, self.points);
                 facts.push(("at", format!("{} ({failed} of {points} points fail)", failure.point)));
@@ -139,22 +108,22 @@ impl Case {
 }
 
 impl Shown {
-    fn new(failure: &Failure, timelines: &[(String, Timeline)]) -> Self {
-        let own = timelines.iter().find(|(point, _)| *point == failure.point);
-        let mut timeline = own.map(|(_, timeline)| timeline.lines()).unwrap_or_default();
+    fn new((point, failure): (&Point, &Failure)) -> Self {
+        let mut timeline = point.timeline.lines();
         let lines_left_out = drop_middle(&mut timeline);
         for line in &mut timeline {
             (line.text, line.packets) = (printable(&line.text), printable(&line.packets));
         }
-        let failure = Failure {
+        Self {
             kind: failure.kind,
-            point: printable(&failure.point),
+            point: printable(&point.label),
             expected: printable(&failure.expected),
             actual: printable(&failure.actual),
-            statement: failure.statement.clone(),
+            statement: failure.statements.first().cloned(),
             output: printable(&abridged(&symbolize(&failure.output))),
-        };
-        Self { failure, timeline, lines_left_out }
+            timeline,
+            lines_left_out,
+        }
     }
 
     /// Says what is missing, if it is missing just before this line.
@@ -163,16 +132,16 @@ impl Shown {
     }
 }
 
-fn cause_name(cause: Cause) -> &'static str {
+fn cause_name(cause: RedCause) -> &'static str {
     match cause {
-        Cause::BaselineFailure => "baseline-failure",
-        Cause::Regression => "regression",
-        Cause::NewToLedger => "new-to-ledger",
-        Cause::GotWorse => "got-worse",
-        Cause::UnexpectedPass => "unexpected-pass",
-        Cause::Setup => "setup",
-        Cause::Harness => "harness",
-        Cause::CapabilityLost => "capability-lost",
-        Cause::CapabilityUnused => "capability-unused",
+        RedCause::BaselineFailure => "baseline-failure",
+        RedCause::Regression => "regression",
+        RedCause::NewToLedger => "new-to-ledger",
+        RedCause::GotWorse => "got-worse",
+        RedCause::UnexpectedPass => "unexpected-pass",
+        RedCause::Setup => "setup",
+        RedCause::Harness => "harness",
+        RedCause::CapabilityLost => "capability-lost",
+        RedCause::CapabilityUnused => "capability-unused",
     }
 }

@@ -8,7 +8,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use tempfile::NamedTempFile;
 
-use super::Report;
+use super::json::Report;
 
 type Render = fn(&Report) -> String;
 

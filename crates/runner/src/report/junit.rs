@@ -5,8 +5,8 @@ use std::io;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::Report;
-use super::case::{Case, CaseVerdict};
+use super::case::{CaseRow, CaseVerdict};
+use super::json::Report;
 
 type Xml = Writer<Vec<u8>>;
 
@@ -38,7 +38,7 @@ impl Report {
         xml: &mut Xml,
         tag: &str,
         name: &str,
-        cases: &[&Case],
+        cases: &[&CaseRow],
         content: impl FnOnce(&mut Xml) -> io::Result<()>,
     ) -> io::Result<()> {
         let count = |tag| cases.iter().filter(|case| result_tag(case) == Some(tag)).count();
@@ -57,7 +57,7 @@ impl Report {
     }
 }
 
-fn result_tag(case: &Case) -> Option<&'static str> {
+fn result_tag(case: &CaseRow) -> Option<&'static str> {
     match (case.verdict, case.cause) {
         (CaseVerdict::Ok, _) => None,
         (CaseVerdict::ExpectedFailure | CaseVerdict::Skipped, _) => Some("skipped"),
@@ -66,7 +66,7 @@ fn result_tag(case: &Case) -> Option<&'static str> {
     }
 }
 
-fn test_case(xml: &mut Xml, case: &Case) -> io::Result<()> {
+fn test_case(xml: &mut Xml, case: &CaseRow) -> io::Result<()> {
     let element = xml
         .create_element("testcase")
         .with_attributes([("name", case.name.as_str()), ("classname", case.suite)]);
@@ -87,14 +87,14 @@ fn test_case(xml: &mut Xml, case: &Case) -> io::Result<()> {
     element.write_inner_content(result).map(drop)
 }
 
-fn explanation(case: &Case) -> String {
+fn explanation(case: &CaseRow) -> String {
     let mut lines: Vec<_> =
         case.facts().iter().map(|(label, value)| format!("{label}: {value}")).collect();
     if let Some(shown) = &case.failure {
         for (index, line) in shown.timeline.iter().enumerate() {
             lines.extend(shown.gap_before(index).into_iter().chain([line.to_string()]));
         }
-        lines.push(shown.failure.output.clone());
+        lines.push(shown.output.clone());
     }
     lines.extend(case.reason.clone());
     lines.push(format!("rerun: {}", case.rerun));

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::{Omission, Run, Selected};
+use super::run::{Judged, Omission, Run};
 use crate::ledger::Verdict;
 use crate::statements::{self, Statement};
-use crate::{CaseInfo, FailureKind};
+use conform_harness::{Case, FailureKind};
 
 /// Of those that a statement's cases give it, the first wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -33,8 +33,8 @@ pub struct Row {
 }
 
 /// What one case says about one statement.
-struct Testimony<'a> {
-    case: &'a CaseInfo,
+struct Bearing<'a> {
+    case: &'a Case,
     standing: Standing,
     /// Why it did not exercise the statement.
     reason: Option<String>,
@@ -51,8 +51,8 @@ fn row(statement: Statement, run: &Run) -> Row {
     let all: Vec<_> = selected.chain(omitted.map(|(case, why)| of_omitted(case, *why))).collect();
 
     let up_to = |last: Standing| {
-        let witnesses = all.iter().filter(|one| one.standing <= last);
-        witnesses.map(|one| one.case.name.clone()).collect()
+        let cases = all.iter().filter(|one| one.standing <= last);
+        cases.map(|one| one.case.name.clone()).collect()
     };
     let (verdict, reason) = match all.iter().map(|one| one.standing).min() {
         Some(standing) => (standing, reason(standing, &all)),
@@ -72,7 +72,7 @@ fn row(statement: Statement, run: &Run) -> Row {
     }
 }
 
-fn reason(standing: Standing, all: &[Testimony]) -> Option<String> {
+fn reason(standing: Standing, all: &[Bearing]) -> Option<String> {
     let with = |standing| all.iter().filter(move |one| one.standing == standing);
     match (standing, with(Standing::NotRun).count()) {
         (Standing::NotRun | Standing::NotApplicable, _) => {
@@ -86,40 +86,44 @@ fn reason(standing: Standing, all: &[Testimony]) -> Option<String> {
     }
 }
 
-fn of_selected<'a>(case: &Selected<'a>, id: &str, run: &Run) -> Option<Testimony<'a>> {
-    let testimony = |standing, reason| Some(Testimony { case: case.info, standing, reason });
-    let cites = case.info.statements.contains(&id);
+fn of_selected<'a>(judged: &Judged<'a>, id: &str, run: &Run) -> Option<Bearing<'a>> {
+    let case = &judged.ran;
+    let bearing = |standing, reason| Some(Bearing { case: case.case, standing, reason });
+    let cites = case.case.statements.contains(&id);
     // What the monitor saw on the wire was there, even if the case was still setting up.
-    let monitor_cites = (case.observation.failures.iter()).any(|failure| {
-        failure.kind != FailureKind::Harness && failure.statement.as_deref() == Some(id)
+    let monitor_cites = case.observation.failures().any(|failure| {
+        failure.kind != FailureKind::Harness && failure.statements.iter().any(|cited| cited == id)
     });
-    if monitor_cites || (cites && case.fails_its_test()) {
-        let finding = run.findings.iter().find(|known| Some(known.id) == case.info.finding);
-        let callers = finding.is_some_and(|known| known.callers_argument) && case.fails_its_test();
+    if monitor_cites || (cites && judged.fails_its_test()) {
+        let finding = case.case.finding.and_then(|id| run.catalog.finding(id));
+        let callers =
+            finding.is_some_and(|known| known.callers_argument) && judged.fails_its_test();
         let standing = if callers { Standing::LeftToTheCaller } else { Standing::Violated };
-        return testimony(standing, None);
+        return bearing(standing, None);
     }
-    let not_run = |reason: &str| testimony(Standing::NotRun, Some(reason.to_owned()));
-    match (case.missing.first(), case.verdict) {
+    let not_run = |reason: &str| bearing(Standing::NotRun, Some(reason.to_owned()));
+    match (case.missing.first(), &judged.verdict) {
         _ if !cites => None,
-        _ if case.passed() => match case.observation.moot.clone() {
-            None => testimony(Standing::Met, None),
-            reason => testimony(Standing::NotApplicable, reason),
-        },
+        _ if case.observation.passed() => {
+            match case.observation.points.iter().find_map(|point| point.unexercised.clone()) {
+                None => bearing(Standing::Met, None),
+                reason => bearing(Standing::NotApplicable, reason),
+            }
+        }
         _ if case.build_error.is_some() => not_run("a build that it needs failed"),
         (Some(need), _) => {
-            testimony(Standing::NotApplicable, Some(format!("the library lacks {need}")))
+            bearing(Standing::NotApplicable, Some(format!("the library lacks {need}")))
         }
         (None, Verdict::Skipped(reason)) => not_run(reason),
-        _ if case.observation.failures.is_empty() => not_run("the ledger's `lacks` is out of date"),
+        _ if case.observation.points.is_empty() => not_run("the ledger's `lacks` is out of date"),
         _ => not_run("a case failed before it reached what it tests"),
     }
 }
 
-fn of_omitted(case: &CaseInfo, why: Omission) -> Testimony<'_> {
+fn of_omitted(case: &Case, why: Omission) -> Bearing<'_> {
     let (standing, reason) = match why {
         Omission::FilteredOut => (Standing::NotRun, "filtered out"),
         Omission::OtherApi => (Standing::NotApplicable, "tested through another client's API"),
     };
-    Testimony { case, standing, reason: Some(reason.into()) }
+    Bearing { case, standing, reason: Some(reason.into()) }
 }

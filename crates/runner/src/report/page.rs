@@ -3,10 +3,11 @@
 use horrorshow::helper::doctype;
 use horrorshow::{Raw, RenderOnce, Template, owned_html};
 
-use super::case::{Case, CaseVerdict};
+use super::case::{CaseRow, CaseVerdict};
 use super::diagram::diagram;
-use super::{Colour, FindingRow, Report};
-use crate::Severity;
+use super::json::{FindingRow, Report};
+use crate::results::Colour;
+use conform_harness::Severity;
 
 const STYLE: &str = include_str!("page.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
@@ -81,7 +82,7 @@ impl Report {
         }
     }
 
-    fn cases_with(&self, verdict: CaseVerdict) -> impl Iterator<Item = &Case> {
+    fn cases_with(&self, verdict: CaseVerdict) -> impl Iterator<Item = &CaseRow> {
         self.cases.iter().filter(move |case| case.verdict == verdict)
     }
 
@@ -89,7 +90,7 @@ impl Report {
         &self,
         title: &str,
         verdict: CaseVerdict,
-        belongs: fn(&Case) -> bool,
+        belongs: fn(&CaseRow) -> bool,
     ) -> impl RenderOnce {
         let cases: Vec<_> = self.cases_with(verdict).filter(|case| belongs(case)).collect();
         owned_html! {
@@ -134,7 +135,7 @@ impl Report {
         }
     }
 
-    fn folded_case(&self, case: &Case) -> impl RenderOnce {
+    fn folded_case(&self, case: &CaseRow) -> impl RenderOnce {
         let kinds: Vec<_> = case.failure_kinds.iter().map(|kind| format!("{kind:?}")).collect();
         let tag = case.cause.map_or(kinds.join(", "), |cause| cause.replace('-', " "));
         let is_red = case.verdict == CaseVerdict::Red;
@@ -161,7 +162,7 @@ impl Report {
                     }
                     @ if let Some(shown) = &case.failure {
                         @ if !shown.timeline.is_empty() { : diagram(shown); }
-                        @ if !shown.failure.output.is_empty() { pre : &shown.failure.output; }
+                        @ if !shown.output.is_empty() { pre : &shown.output; }
                     }
                     @ if let Some(reason) = &case.reason { pre : reason; }
                     pre : &case.rerun;

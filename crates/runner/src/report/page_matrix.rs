@@ -2,7 +2,7 @@
 
 use horrorshow::{RenderOnce, owned_html};
 
-use super::Report;
+use super::json::Report;
 use super::matrix::{Row, Standing};
 use super::page::{heading, prose};
 

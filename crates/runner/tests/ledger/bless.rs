@@ -2,8 +2,8 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
-use conform_runner::FailureKind::{self, Check, Crash, Harness, Memory, Setup};
-use conform_runner::ledger::{Evidence, Identity, Ledger};
+use conform_harness::FailureKind::{self, Check, Crash, Harness, Memory, Setup};
+use conform_runner::ledger::{Evidence, Ledger};
 use rstest::rstest;
 use tempfile::TempDir;
 
@@ -38,7 +38,7 @@ fn creates_a_ledger() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("new/mine.toml");
     let ledger = Ledger::parse("", &path, &CATALOG).unwrap();
-    let library = Some(Identity { name: Some("My \"Fork\""), version: Some("1.0") });
+    let library = Some(&identity(Some("My \"Fork\""), "1.0"));
     let mut table = ledger.select(None, library, true).unwrap();
     table.defines = vec!["A=1".to_owned()];
     let (passed, overflowed) = (observed(&[]), observed(&[Memory]));
@@ -47,14 +47,14 @@ fn creates_a_ledger() {
         (case("length::id"), Evidence::Ran(&passed)),
         (case("write::connect"), Evidence::Ran(&passed)),
         (case("write::publish"), Evidence::Ran(&passed)),
-        (case("write::stream"), Evidence::Missing(&["stream"])),
+        (case("write::stream"), Evidence::Missing(&[Streaming])),
     ];
     assert_eq!(ledger.bless(&table, library, &results, &CATALOG).unwrap().len(), 4);
     let expected = r#"[subjects.'my "fork"']
 name = 'My "Fork"'
 version = "1.0"
 defines = ["A=1"]
-lacks = ["stream"]
+lacks = ["streaming"]
 
 [subjects.'my "fork"'.findings]
 F-02 = { status = "open", fails = ["memory"], passes = ["length::id"] }  # A length is trusted
@@ -102,9 +102,9 @@ F-05 = "hardened"  # A short write
     "[subjects.mine.findings]\nF-02 = \"open\"\n"
 )]
 #[case::gains_a_capability(
-    "[subjects.mine]\nlacks = [\n  'stream', # One\n  'qos1', # Two\n]\n",
+    "[subjects.mine]\nlacks = [\n  'streaming', # One\n  'publish-qos1', # Two\n]\n",
     &[("base::qos1", &[][..])],
-    "[subjects.mine]\nlacks = [\n  'stream', # One\n]\n"
+    "[subjects.mine]\nlacks = [\n  'streaming', # One\n]\n"
 )]
 #[case::mends_the_first_deviation(
     "[subjects.mine.deviations]\n# Note\n'base::pings' = 'x'\n'base::connects' = 'y'\n",
@@ -141,7 +141,7 @@ fn leaves_the_file_alone(#[case] ran: Ran) {
 fn a_lost_capability_is_not_excused() {
     let (_folder, path) = saved("[subjects.mine]");
     let ledger = Ledger::load(&path, &CATALOG).unwrap();
-    let results = [(case("base::qos1"), Evidence::Missing(&["qos1"]))];
+    let results = [(case("base::qos1"), Evidence::Missing(&[PublishQos1]))];
     assert!(
         ledger
             .bless(&ledger.select(None, None, true).unwrap(), None, &results, &CATALOG)

@@ -9,11 +9,22 @@ mod verdict;
 use std::path::Path;
 use std::sync::LazyLock;
 
+use conform_harness::Capability::{self, PublishQos1, Streaming};
+use conform_harness::subject::Identity;
+use conform_harness::{Case, Catalog, Failure, FailureKind, Finding, Observation, Point, Severity};
 use conform_runner::ledger::{Ledger, Table};
-use conform_runner::{CaseInfo, Catalog, Failure, FailureKind, Finding, Observation, Severity};
 
 const fn finding(id: &'static str, title: &'static str) -> Finding {
-    Finding { id, severity: Severity::Low, callers_argument: false, title, effect: "", fix: "" }
+    Finding {
+        id,
+        severity: Severity::Low,
+        callers_argument: false,
+        triggers: &[],
+        symptoms: &[],
+        title,
+        effect: "",
+        fix: "",
+    }
 }
 
 static FINDINGS: [Finding; 2] =
@@ -21,28 +32,32 @@ static FINDINGS: [Finding; 2] =
 
 static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     let cases = [
-        ("base::connects", None, vec![]),
-        ("base::pings", None, vec![]),
-        ("base::qos1", None, vec!["qos1"]),
-        ("base::streams_qos1", None, vec!["qos1", "stream"]),
-        ("length::topic", Some("F-02"), vec![]),
-        ("length::id", Some("F-02"), vec![]),
-        ("write::connect", Some("F-05"), vec![]),
-        ("write::publish", Some("F-05"), vec![]),
-        ("write::stream", Some("F-05"), vec!["stream"]),
+        ("base::connects", None, &[][..]),
+        ("base::pings", None, &[][..]),
+        ("base::qos1", None, &[PublishQos1]),
+        ("base::streams_qos1", None, &[PublishQos1, Streaming]),
+        ("length::topic", Some("F-02"), &[][..]),
+        ("length::id", Some("F-02"), &[][..]),
+        ("write::connect", Some("F-05"), &[][..]),
+        ("write::publish", Some("F-05"), &[][..]),
+        ("write::stream", Some("F-05"), &[Streaming]),
     ];
-    let cases = cases.map(|(name, finding, needs)| CaseInfo {
+    let cases = cases.map(|(name, finding, needs)| Case {
         name: name.to_owned(),
-        requirement: String::new(),
         finding,
-        statements: &[],
         needs,
         needs_sanitizers: name == "length::id",
+        ..Case::default()
     });
-    Catalog { findings: &FINDINGS, cases: cases.into(), capabilities: vec!["qos1", "stream"] }
+    Catalog {
+        findings: FINDINGS.to_vec(),
+        cases: cases.into(),
+        built_in: vec!["sample", "reference", "rumqttc"],
+        upstream: "pubsubclient",
+    }
 });
 
-fn case(name: &str) -> &'static CaseInfo {
+fn case(name: &str) -> &'static Case {
     CATALOG.cases.iter().find(|case| case.name == name).unwrap()
 }
 
@@ -55,18 +70,15 @@ fn table(body: &str) -> Table {
     parse(&format!("[subjects.mine]\n{body}")).unwrap().select(None, None, false).unwrap()
 }
 
+/// A point that fails in each of these ways, and one that passes.
 fn observed(kinds: &[FailureKind]) -> Observation {
-    let failure = |(point, &kind): (usize, _)| Failure {
-        kind,
-        point: point.to_string(),
-        expected: String::new(),
-        actual: String::new(),
-        statement: None,
-        output: String::new(),
+    let failing = |&kind| Point {
+        failures: vec![Failure { kind, ..Failure::default() }],
+        ..Point::default()
     };
-    Observation {
-        moot: None,
-        points: kinds.len() + 1,
-        failures: kinds.iter().enumerate().map(failure).collect(),
-    }
+    Observation { points: kinds.iter().map(failing).chain([Point::default()]).collect() }
+}
+
+fn identity(name: Option<&str>, version: &str) -> Identity {
+    Identity { name: name.map(String::from), version: Some(version.into()), ..Identity::default() }
 }

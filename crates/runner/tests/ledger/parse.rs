@@ -22,8 +22,8 @@ fn reads_a_ledger_as_people_type_it(#[case] text: &str) {
 
 #[rstest]
 #[case("lack = []", "unknown key `lack`; the nearest is `lacks`")]
-#[case("lacks = ['qos']", "unknown capability `qos`; the nearest is `qos1`")]
-#[case("lacks = 'qos1'", "`lacks` must be a list")]
+#[case("lacks = ['qos']", "unknown capability `qos`; the nearest is `publish-qos1`")]
+#[case("lacks = 'publish-qos1'", "`lacks` must be a list")]
 #[case("version = 2.8", "`version` must be text in quotes")]
 #[case("findings = 1", "`findings` must be a table")]
 #[case("findings.F-5 = 'open'", "unknown finding `F-5`; the nearest is `F-05`")]
@@ -54,7 +54,10 @@ fn refuses_with_file_line_and_cause(#[case] line: &str, #[case] complaint: &str)
 #[rstest]
 #[case("default = 'mien'\n[subjects.mine]", ":1: unknown subject `mien`; the nearest is `mine`")]
 #[case("[subjects.mine]\n[subjects.MINE]", ":2: `MINE` repeats `mine` of line 1")]
-#[case("\u{feff}\r\n[subjects.mine]\r\nlacks = [\r\n'qos1',\r\n'x']", ":5: unknown capability")]
+#[case(
+    "\u{feff}\r\n[subjects.mine]\r\nlacks = [\r\n'publish-qos1',\r\n'x']",
+    ":5: unknown capability"
+)]
 fn finds_the_line_anywhere(#[case] text: &str, #[case] complaint: &str) {
     let error = parse(text).unwrap_err().to_string();
     assert!(error.contains(complaint), "{error}");

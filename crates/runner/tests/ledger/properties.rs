@@ -1,4 +1,4 @@
-use conform_runner::FailureKind::{self, Check, Crash, Hang, Memory};
+use conform_harness::FailureKind::{self, Check, Crash, Hang, Memory};
 use conform_runner::ledger::{Evidence, Ledger, Table, Verdict};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};

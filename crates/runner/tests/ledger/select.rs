@@ -1,4 +1,3 @@
-use conform_runner::ledger::Identity;
 use rstest::rstest;
 
 use crate::parse;
@@ -39,7 +38,7 @@ fn with_a_library(
     #[case] to_judge: &str,
     #[case] to_bless: &str,
 ) {
-    let library = Some(Identity { name, version: Some(version) });
+    let library = Some(&identity(name, version));
     let ids = [false, true]
         .map(|creating| parse(text).unwrap().select(None, library, creating).unwrap().id);
     assert_eq!(ids, [to_judge, to_bless]);

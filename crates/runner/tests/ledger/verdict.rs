@@ -1,5 +1,5 @@
-use conform_runner::FailureKind::{self, Check, Crash, Hang, Harness, Memory, Setup};
-use conform_runner::ledger::{Cause, Verdict};
+use conform_harness::FailureKind::{self, Check, Crash, Hang, Harness, Memory, Setup};
+use conform_runner::ledger::{RedCause, Verdict};
 use rstest::rstest;
 
 use crate::{case, observed, table};
@@ -30,24 +30,24 @@ fn green(
 }
 
 #[rstest]
-#[case("", "base::pings", &[Check], Cause::BaselineFailure, "[subjects.mine.deviations]:\n    \"base::pings\" = ")]
-#[case("", "write::connect", &[Check], Cause::NewToLedger, "--bless")]
-#[case(HARDENED, "write::connect", &[Check], Cause::Regression, ":2: to reopen it, change the line to:\n    F-05 = \"open\"")]
-#[case(HARDENED, "write::connect", &[Hang], Cause::Regression, r#"F-05 = { status = "open", fails = ["hang"] }"#)]
-#[case(PARTLY, "write::connect", &[Check], Cause::Regression, r#"F-05 = "open""#)]
-#[case(OPEN, "write::connect", &[Memory], Cause::GotWorse, r#"fails = ["memory"]"#)]
-#[case(OPEN_MEMORY, "write::connect", &[Check, Memory, Crash], Cause::GotWorse, r#"fails = ["memory", "crash"]"#)]
-#[case(DEVIATES, "base::pings", &[Crash], Cause::GotWorse, r#"{ reason = "never pings", fails = ["crash"] }"#)]
-#[case(OPEN, "write::connect", &[], Cause::UnexpectedPass, "mine.toml:2: if all its cases pass")]
-#[case(PARTLY, "write::publish", &[], Cause::UnexpectedPass, r#"passes = ["write::connect", "write::publish"]"#)]
-#[case(DEVIATES, "base::pings", &[], Cause::UnexpectedPass, "mine.toml:2: remove it")]
-#[case(OPEN, "write::connect", &[Check, Setup], Cause::Setup, "no ledger can excuse")]
-#[case(DEVIATES, "base::pings", &[Harness], Cause::Harness, "no ledger can excuse")]
+#[case("", "base::pings", &[Check], RedCause::BaselineFailure, "[subjects.mine.deviations]:\n    \"base::pings\" = ")]
+#[case("", "write::connect", &[Check], RedCause::NewToLedger, "--bless")]
+#[case(HARDENED, "write::connect", &[Check], RedCause::Regression, ":2: to reopen it, change the line to:\n    F-05 = \"open\"")]
+#[case(HARDENED, "write::connect", &[Hang], RedCause::Regression, r#"F-05 = { status = "open", fails = ["hang"] }"#)]
+#[case(PARTLY, "write::connect", &[Check], RedCause::Regression, r#"F-05 = "open""#)]
+#[case(OPEN, "write::connect", &[Memory], RedCause::GotWorse, r#"fails = ["memory"]"#)]
+#[case(OPEN_MEMORY, "write::connect", &[Check, Memory, Crash], RedCause::GotWorse, r#"fails = ["memory", "crash"]"#)]
+#[case(DEVIATES, "base::pings", &[Crash], RedCause::GotWorse, r#"{ reason = "never pings", fails = ["crash"] }"#)]
+#[case(OPEN, "write::connect", &[], RedCause::UnexpectedPass, "mine.toml:2: if all its cases pass")]
+#[case(PARTLY, "write::publish", &[], RedCause::UnexpectedPass, r#"passes = ["write::connect", "write::publish"]"#)]
+#[case(DEVIATES, "base::pings", &[], RedCause::UnexpectedPass, "mine.toml:2: remove it")]
+#[case(OPEN, "write::connect", &[Check, Setup], RedCause::Setup, "no ledger can excuse")]
+#[case(DEVIATES, "base::pings", &[Harness], RedCause::Harness, "no ledger can excuse")]
 fn red(
     #[case] body: &str,
     #[case] name: &str,
     #[case] kinds: &[FailureKind],
-    #[case] cause: Cause,
+    #[case] cause: RedCause,
     #[case] advice: &str,
 ) {
     let Verdict::Red(red) = table(body).judge(case(name), &observed(kinds)) else {
@@ -77,11 +77,11 @@ fn shows_the_failure_behind_the_verdict(
 
 #[rstest]
 #[case("", "base::qos1", &[], true, "run")]
-#[case("lacks = ['qos1']", "base::pings", &[], true, "run")]
-#[case("lacks = ['qos1']", "base::qos1", &["qos1"], true, "the library lacks qos1")]
-#[case("lacks = ['qos1']", "base::streams_qos1", &["qos1", "stream"], true, "the library lacks qos1")]
-#[case("lacks = ['qos1']", "base::qos1", &[], true, "CapabilityUnused")]
-#[case("lacks = ['stream']", "base::qos1", &["qos1"], true, "CapabilityLost")]
+#[case("lacks = ['publish-qos1']", "base::pings", &[], true, "run")]
+#[case("lacks = ['publish-qos1']", "base::qos1", &["publish-qos1"], true, "the library lacks qos1")]
+#[case("lacks = ['publish-qos1']", "base::streams_qos1", &["publish-qos1", "streaming"], true, "the library lacks qos1")]
+#[case("lacks = ['publish-qos1']", "base::qos1", &[], true, "CapabilityUnused")]
+#[case("lacks = ['streaming']", "base::qos1", &["publish-qos1"], true, "CapabilityLost")]
 #[case("", "length::id", &[], true, "run")]
 #[case("", "length::id", &[], false, "needs the sanitizers")]
 #[case(OPEN, "write::connect", &[], false, "run")]

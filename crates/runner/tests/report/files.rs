@@ -1,6 +1,6 @@
 use std::fs;
 
-use conform_runner::FailureKind::{Check, Setup};
+use conform_harness::FailureKind::{Check, Setup};
 use conform_runner::report::{clear, write};
 use conform_sandbox::printable;
 use mock_transport::{Entry, Event};
@@ -49,7 +49,7 @@ fn hostile_text_stays_text_in_junit() {
 
 #[test]
 fn every_file_counts_each_kind_of_case() {
-    let skipped = Fake { missing: vec!["streaming"], ..Fake::default() };
+    let skipped = Fake { missing: &[Capability::Streaming], ..Fake::default() };
     let red = [failing(None, Check), failing(CALLERS, Setup)];
     let fakes = [&[Fake::default(), failing(OPEN, Check), skipped][..], &red].concat();
 

@@ -5,21 +5,33 @@ mod matrix;
 
 use std::path::Path;
 
-use conform_runner::ledger::{Ledger, Verdict};
-use conform_runner::report::{Omission, Report, Run, Selected, Setting};
-use conform_runner::{CaseInfo, Catalog, Failure, FailureKind, Finding, Observation, Severity};
+use conform_harness::{
+    Capability, Case, Catalog, Failure, FailureKind, Finding, Observation, Point, Severity,
+};
+use conform_runner::ledger::Ledger;
+use conform_runner::report::{Judged, Omission, Report, Run, Setting};
+use conform_runner::results::Ran;
 use mock_transport::Timeline;
 use serde_json::Value;
 
 const CITED: &str = "MQTT-3.1.0-1";
 const OPEN: Option<&str> = Some("F-01");
 const CALLERS: Option<&str> = Some("F-02");
-const LEDGER: &str = "[subjects.mine.findings]\nF-01 = 'open'\nF-02 = 'open'";
+const LEDGER: &str = "[subjects.mine]\nlacks = ['streaming']\n[subjects.mine.findings]\nF-01 = 'open'\nF-02 = 'open'";
 const FINDINGS: &[Finding] =
     &[finding("F-01", Severity::Low, false), finding("F-02", Severity::Critical, true)];
 
 const fn finding(id: &'static str, severity: Severity, callers_argument: bool) -> Finding {
-    Finding { id, severity, callers_argument, title: "title", effect: "effect", fix: "fix" }
+    Finding {
+        id,
+        severity,
+        callers_argument,
+        triggers: &[],
+        symptoms: &[],
+        title: "title",
+        effect: "effect",
+        fix: "fix",
+    }
 }
 
 /// A case that cites [`CITED`] and passes, until a test says otherwise.
@@ -28,14 +40,14 @@ struct Fake {
     finding: Option<&'static str>,
     failures: Vec<Failure>,
     timeline: Timeline,
-    missing: Vec<&'static str>,
+    missing: &'static [Capability],
     omission: Option<Omission>,
     cites_nothing: bool,
 }
 
 fn failure(kind: FailureKind, text: &str) -> Failure {
-    let [point, expected, actual, output] = [text; 4].map(str::to_owned);
-    Failure { kind, point, expected, actual, statement: None, output }
+    let [expected, actual, output] = [text; 3].map(str::to_owned);
+    Failure { kind, expected, actual, output, ..Failure::default() }
 }
 
 fn failing(finding: Option<&'static str>, kind: FailureKind) -> Fake {
@@ -43,40 +55,45 @@ fn failing(finding: Option<&'static str>, kind: FailureKind) -> Fake {
 }
 
 fn report(fakes: &[Fake], setting: Setting) -> Report {
-    let info = |(index, fake): (usize, &Fake)| CaseInfo {
+    let info = |(index, fake): (usize, &Fake)| Case {
         name: format!("topic::case{index}"),
         requirement: "It behaves.".into(),
         finding: fake.finding,
         statements: if fake.cites_nothing { &[] } else { &[CITED] },
-        needs: fake.missing.clone(),
-        needs_sanitizers: false,
+        needs: fake.missing,
+        ..Case::default()
     };
     let cases = fakes.iter().enumerate().map(info).collect();
-    let catalog = Catalog { findings: FINDINGS, cases, capabilities: Vec::new() };
+    let catalog = Catalog { findings: FINDINGS.into(), cases, ..Catalog::default() };
     let ledger = Ledger::parse(LEDGER, Path::new("findings.toml"), &catalog).unwrap();
     let table = ledger.select(None, None, false).unwrap();
 
-    let judge = |(fake, info): (&Fake, &CaseInfo)| {
-        let points = usize::from(fake.missing.is_empty());
-        let observation = Observation { points, failures: fake.failures.clone(), moot: None };
-        let verdict = match points {
-            0 => Verdict::Skipped("lacking".into()),
-            _ => table.judge(info, &observation),
-        };
-        let point = fake.failures.first().map(|failure| failure.point.clone());
-        (verdict, observation, [(point.unwrap_or_default(), fake.timeline.clone())])
+    let mut run = Run {
+        setting,
+        table: &table,
+        catalog: &catalog,
+        selected: vec![],
+        omitted: vec![],
+        rerun: "rerun".into(),
     };
-    let judged: Vec<_> = fakes.iter().zip(&catalog.cases).map(judge).collect();
-    let mut run =
-        Run { setting, table: &table, findings: FINDINGS, selected: vec![], omitted: vec![] };
-    for ((fake, info), (verdict, observation, timelines)) in
-        fakes.iter().zip(&catalog.cases).zip(&judged)
-    {
-        let (missing, build_error, rerun) = (fake.missing.clone(), None, "rerun".into());
-        let case = Selected { info, verdict, observation, timelines, missing, build_error, rerun };
-        match fake.omission {
-            Some(why) => run.omitted.push((info, why)),
-            None => run.selected.push(case),
+    for (fake, case) in fakes.iter().zip(&catalog.cases) {
+        let Fake { failures, timeline, missing, omission, .. } = fake.clone();
+        let label = failures.first().map(|failure| failure.actual.clone()).unwrap_or_default();
+        let points = Vec::from_iter(missing.is_empty().then(|| Point {
+            label,
+            failures,
+            timeline,
+            ..Point::default()
+        }));
+        let ran = Ran {
+            case,
+            missing: missing.into(),
+            build_error: None,
+            observation: Observation { points },
+        };
+        match omission {
+            Some(why) => run.omitted.push((case, why)),
+            None => run.selected.push(Judged::new(ran, &table, true)),
         }
     }
     Report::new(&run)

@@ -1,4 +1,4 @@
-use conform_runner::FailureKind::{Check, Harness, Memory, Setup};
+use conform_harness::FailureKind::{Check, Harness, Memory, Setup};
 use rstest::rstest;
 use serde_json::json;
 
@@ -9,7 +9,7 @@ fn passing() -> Fake {
 }
 
 fn lacking() -> Fake {
-    Fake { missing: vec!["streaming"], ..Fake::default() }
+    Fake { missing: &[Capability::Streaming], ..Fake::default() }
 }
 
 fn omitted(why: Omission) -> Fake {
@@ -18,7 +18,7 @@ fn omitted(why: Omission) -> Fake {
 
 /// Only the monitor cites the statement.
 fn monitored(finding: Option<&'static str>, kind: FailureKind) -> Fake {
-    let failures = vec![Failure { statement: Some(CITED.into()), ..failure(kind, "") }];
+    let failures = vec![Failure { statements: vec![CITED.into()], ..failure(kind, "") }];
     Fake { finding, failures, cites_nothing: true, ..Fake::default() }
 }
 

@@ -1,0 +1,149 @@
+//! The arguments of calls. The fields that are filled in select an overload, where a client has several.
+
+use serde::{Deserialize, Serialize};
+
+/// A string or bytes. Only `Bytes` means something to every client; the others are C pointers.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Arg {
+    Null,
+    /// Passed in a heap block of exactly this size (and a NUL, for a C string), freed after the call.
+    Bytes(Vec<u8>),
+    /// The topic pointer that the running callback was given.
+    Topic,
+    /// The payload pointer that the running callback was given.
+    Payload,
+}
+
+impl Arg {
+    /// The bytes that it holds itself, if any. A C string ends at its first NUL.
+    pub fn bytes(&self, is_text: bool) -> Option<&[u8]> {
+        let Self::Bytes(bytes) = self else { return None };
+        bytes.split(|byte| is_text && *byte == 0).next()
+    }
+}
+
+impl<T: AsRef<[u8]>> From<T> for Arg {
+    fn from(bytes: T) -> Self {
+        Self::Bytes(bytes.as_ref().to_vec())
+    }
+}
+
+/// The forms in which an application can name its broker.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Address {
+    /// An `IPAddress`.
+    Ip([u8; 4]),
+    /// A `uint8_t*`.
+    Octets([u8; 4]),
+    /// A string that outlives the client.
+    Host(String),
+    /// A string that is freed as soon as the call returns.
+    TemporaryHost(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Server {
+    pub address: Address,
+    pub port: u16,
+}
+
+/// One of PubSubClient's 14 constructors.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Constructor {
+    Bare,
+    Client,
+    Server { server: Server, callback: bool, stream: bool },
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Will {
+    pub topic: Arg,
+    pub message: Arg,
+    pub qos: u8,
+    pub retain: bool,
+}
+
+/// The arguments of `connect`. With `clean` set, the longest overload gets NULL for what is absent.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Connect {
+    pub id: Arg,
+    /// User name and password.
+    pub login: Option<(Arg, Arg)>,
+    pub will: Option<Will>,
+    pub clean: Option<bool>,
+}
+
+impl Connect {
+    pub fn new(id: impl Into<Arg>) -> Self {
+        Self { id: id.into(), login: None, will: None, clean: None }
+    }
+
+    pub fn login(self, user: impl Into<Arg>, password: impl Into<Arg>) -> Self {
+        Self { login: Some((user.into(), password.into())), ..self }
+    }
+
+    pub fn will(
+        self,
+        topic: impl Into<Arg>,
+        message: impl Into<Arg>,
+        qos: u8,
+        retain: bool,
+    ) -> Self {
+        Self {
+            will: Some(Will { topic: topic.into(), message: message.into(), qos, retain }),
+            ..self
+        }
+    }
+
+    pub fn clean(self, clean: bool) -> Self {
+        Self { clean: Some(clean), ..self }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Memory {
+    /// Simulated flash, which only the `_P` accessors can read.
+    Flash,
+    /// Ordinary memory, which the `_P` accessors also read on ESP boards.
+    Ram,
+}
+
+/// The arguments of `publish` and `publish_P`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Publish {
+    pub topic: Arg,
+    pub payload: Arg,
+    /// The payload is a C string, not bytes and a length.
+    pub text: bool,
+    /// `publish_P`, and where its payload lies.
+    pub progmem: Option<Memory>,
+    /// Selects a fork's QoS overload.
+    pub qos: Option<u8>,
+    /// `None` selects the overload without the flag, or passes false where there is none.
+    pub retain: Option<bool>,
+}
+
+impl Publish {
+    /// The overload that takes bytes and a length.
+    pub fn bytes(topic: impl Into<Arg>, payload: impl Into<Arg>) -> Self {
+        let (topic, payload) = (topic.into(), payload.into());
+        Self { topic, payload, text: false, progmem: None, qos: None, retain: None }
+    }
+
+    /// The overload that takes a C string.
+    pub fn text(topic: impl Into<Arg>, payload: impl Into<Arg>) -> Self {
+        Self { text: true, ..Self::bytes(topic, payload) }
+    }
+
+    pub fn progmem(self, memory: Memory) -> Self {
+        Self { progmem: Some(memory), ..self }
+    }
+
+    pub fn qos(self, qos: u8) -> Self {
+        Self { qos: Some(qos), ..self }
+    }
+
+    pub fn retain(self, retain: bool) -> Self {
+        Self { retain: Some(retain), ..self }
+    }
+}

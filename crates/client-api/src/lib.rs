@@ -1,0 +1,11 @@
+//! What any MQTT client can be asked ([`Call`]) and can report ([`Report`]), as plain data.
+
+#![forbid(unsafe_code)]
+
+mod adapter;
+mod arguments;
+mod call;
+
+pub use adapter::*;
+pub use arguments::*;
+pub use call::*;

@@ -1,0 +1,332 @@
+//! Notices each [`Trigger`](crate::Trigger) that the client meets.
+
+use std::collections::BTreeSet;
+
+use client_api::{
+    Address, Arg, Call, Connect, Constructor, Extension, Memory, Publish, Server, Sketch,
+};
+use mock_transport::wire::{self, Body, Framing};
+use mock_transport::{Arrival, Millis, Session, Traffic};
+
+use super::requests::written;
+use super::setup::Setup;
+use crate::trigger::Trigger::*;
+use crate::trigger::Triggers;
+
+const LONGEST_STRING: usize = 65_535;
+const LONGEST_PACKET: u64 = 268_435_455;
+/// What the family sets aside for a fixed header, and a string's length.
+const HEADER_AND_LENGTH: usize = 7;
+/// A CONNECT with a short id does not fit below this.
+const SMALLEST_USEFUL_BUFFER: u32 = 24;
+
+pub struct Exposure {
+    pub met: Triggers,
+    on_trigger: Box<dyn Fn(Triggers)>,
+    opened: Option<Millis>,
+    last_arrival: Millis,
+    /// When the first byte of the broker's unfinished packet came.
+    packet_began: Millis,
+    last_loop: Millis,
+    ids_used: usize,
+    /// The last connection ended with ids in flight.
+    left_unfinished: bool,
+    /// The QoS 2 ids whose PUBREL has not come, on any connection.
+    unreleased: BTreeSet<u16>,
+    /// How many bytes the streamed publish under way still lacks.
+    stream: Option<i128>,
+}
+
+impl Exposure {
+    pub fn new(on_trigger: impl Fn(Triggers) + 'static) -> Self {
+        let (
+            met,
+            opened,
+            last_arrival,
+            packet_began,
+            last_loop,
+            ids_used,
+            left_unfinished,
+            unreleased,
+            stream,
+        ) = Default::default();
+        let on_trigger = Box::new(on_trigger);
+        Self {
+            met,
+            on_trigger,
+            opened,
+            last_arrival,
+            packet_began,
+            last_loop,
+            ids_used,
+            left_unfinished,
+            unreleased,
+            stream,
+        }
+    }
+
+    fn meet<const N: usize>(&mut self, triggers: [(crate::trigger::Trigger, bool); N]) {
+        let all = self.met.with(Triggers::those(triggers));
+        if std::mem::replace(&mut self.met, all) != all {
+            (self.on_trigger)(all);
+        }
+    }
+
+    pub fn traffic(&mut self, now: Millis, traffic: Traffic, session: &Session, setup: &Setup) {
+        let (timeout, streams) = (setup.settings.timeout_ms(), self.stream.is_some());
+        let is_inside_a_packet = !session.arriving().is_empty();
+        match traffic {
+            Traffic::Opened => (self.opened, self.last_arrival) = (Some(now), now),
+            Traffic::Arrived(_) | Traffic::Closed => {
+                self.packet_began = if is_inside_a_packet { self.packet_began } else { now };
+                let stalled = is_inside_a_packet && now - self.last_arrival >= timeout;
+                let waited = session.accepted.is_none() && self.opened.is_some_and(|at| now > at);
+                let slow = now - self.packet_began >= timeout / 2;
+                self.meet([
+                    (Stall, stalled),
+                    (SlowPacket, is_inside_a_packet && slow),
+                    (SlowConnack, waited),
+                ]);
+                self.last_arrival = now;
+                if matches!(traffic, Traffic::Closed) {
+                    (self.opened, self.left_unfinished) = (None, session.in_flight() > 0);
+                }
+            }
+            Traffic::Begun(start) => self.begun(start, session, setup),
+            Traffic::Received(arrival) => self.received(arrival, setup),
+            Traffic::Wrote { taken, left } => {
+                let is_wide = setup.settings.transfer_limit.is_some_and(|limit| limit >= 256);
+                let is_short = !left.is_empty();
+                let is_long = taken.is_empty() || session.unfinished().len() + taken.len() >= 256;
+                self.meet([
+                    (ShortWrite, is_short),
+                    (LostStream, is_short && streams),
+                    (WideTransfer, is_wide && is_long),
+                ]);
+            }
+            Traffic::Sent(packet) => {
+                self.ids_used += usize::from(matches!(packet[0], 0x32..=0x3f | 0x82 | 0xa2));
+                self.meet([(IdsWrap, self.ids_used > usize::from(u16::MAX) / 2)]);
+            }
+            Traffic::FailedRead => self.meet([(FailedRead, true)]),
+            Traffic::Down => self.meet([(LinkDown, true), (LostStream, streams)]),
+            Traffic::Dialled(_) | Traffic::Broke(_) => {}
+        }
+    }
+
+    /// What shows in the start of a packet.
+    fn begun(&mut self, start: &[u8], session: &Session, setup: &Setup) {
+        let is_unframed = wire::framing(start) == Framing::Broken;
+        self.meet([
+            (MalformedControl, is_unframed),
+            (
+                FalseConnack,
+                session.accepted.is_none()
+                    && !b"\x20\x02".starts_with(&start[..start.len().min(2)]),
+            ),
+        ]);
+        self.declared(start, setup);
+    }
+
+    fn declared(&mut self, start: &[u8], setup: &Setup) {
+        let Some((header, total)) = wire::declared(start) else { return };
+        let (is_publish, capacity) = (start[0] >> 4 == 3, setup.capacity());
+        let topic = start
+            .get(header..header + 2)
+            .map_or(0, |length| usize::from(length[0]) << 8 | usize::from(length[1]));
+        let fields_end = header + 2 + topic + if start[0] & 6 == 0 { 0 } else { 2 };
+        self.meet([
+            (FullBuffer, is_publish && setup.terminates && total >= capacity),
+            (Oversize, total > capacity),
+            (OversizeStreamed, total > capacity && setup.has_stream),
+            (Over64Kib, total > LONGEST_STRING),
+            (ShortPublish, is_publish && total < header + 2),
+            (Overrun, is_publish && total >= header + 2 && fields_end > total.min(capacity)),
+        ]);
+    }
+
+    fn received(&mut self, arrival: &Arrival, setup: &Setup) {
+        let packet = arrival.packet;
+        self.declared(packet, setup);
+        let is_connack = arrival.checked.is_ok() && packet[0] == 0x20 && packet.len() == 4;
+        let (is_publish, qos) = (packet[0] >> 4 == 3, packet[0] >> 1 & 3);
+        self.meet([
+            (FalseConnack, arrival.is_first && !is_connack),
+            (MalformedControl, !is_publish && !arrival.is_first && arrival.checked.is_err()),
+            (Qos2, is_publish && qos == 2),
+            (Qos3, is_publish && qos == 3),
+            (NoCallback, is_publish && !setup.has_callback),
+        ]);
+        match wire::decode(packet).map(|decoded| decoded.body) {
+            Ok(Body::Publish(publish)) => {
+                let is_repeat =
+                    qos == 2 && publish.id.is_some_and(|id| !self.unreleased.insert(id));
+                let is_illegal = publish.id == Some(0) || publish.dup && qos == 0;
+                self.meet([
+                    (RepeatedQos2, is_repeat),
+                    (IllegalHeader, is_illegal),
+                    (IllegalTopic, !wire::is_topic(publish.topic)),
+                ]);
+            }
+            Ok(Body::Pubrel(id)) => {
+                let is_stray = !self.unreleased.remove(&id);
+                self.meet([(StrayPubrel, is_stray)]);
+            }
+            Ok(Body::Suback(_, codes)) => self.meet([
+                (RefusedSubscription, codes.contains(&0x80)),
+                (MalformedControl, codes.len() > 1),
+            ]),
+            _ => {}
+        }
+    }
+
+    pub fn calling(&mut self, call: &Call, now: Millis, is_nested: bool, setup: &Setup) {
+        let is_part_of_stream =
+            written(call).is_some() || call.extension() == Some(&Extension::EndPublish);
+        let sends = is_part_of_stream || matches!(call, Call::Connect(_) | Call::Disconnect);
+        let keep_alive = setup.settings.keep_alive_ms();
+        let is_late = self.opened.is_some()
+            && keep_alive > 0
+            && now - self.last_loop.min(now) > keep_alive / 20;
+        self.meet([
+            (InterruptedStream, self.stream.is_some() && !is_part_of_stream),
+            (NoTransport, sends && !setup.has_transport),
+            (
+                Reentry,
+                is_nested && matches!(call, Call::Loop | Call::Connect(_) | Call::Disconnect),
+            ),
+            (LateLoop, *call == Call::Loop && is_late),
+            (
+                OwnArgument,
+                is_nested
+                    && call
+                        .clone()
+                        .arguments()
+                        .iter()
+                        .any(|it| matches!(it, Arg::Topic | Arg::Payload)),
+            ),
+        ]);
+        match call {
+            Call::New(server) => self.server(server),
+            Call::SetBufferSize(size) => self.meet([
+                (TinyBuffer, *size < SMALLEST_USEFUL_BUFFER),
+                (ResizeInCallback, is_nested),
+            ]),
+            Call::Connect(connect) => self.connect(connect, setup),
+            Call::Disconnect => self.meet([(Disconnect, self.opened.is_some())]),
+            Call::Publish(publish) => self.publish(publish, setup),
+            Call::Subscribe { filter, .. } | Call::Unsubscribe(filter) => {
+                let length = self.string(filter, wire::is_filter);
+                // An id, and a QoS.
+                let fills = HEADER_AND_LENGTH + length + 3 > setup.capacity();
+                self.meet([(NullFilter, *filter == Arg::Null), (LongFilter, fills)]);
+            }
+            Call::Extension(extension) => self.extension(extension, setup),
+            _ => {}
+        }
+        if let Some(bytes) = written(call) {
+            self.stream =
+                self.stream.map(|lacking| lacking - bytes.map_or(0, |it| it.len() as i128));
+            self.meet([(MiscountedStream, self.stream.is_none_or(|lacking| lacking < 0))]);
+        }
+    }
+
+    pub fn returned(&mut self, call: &Call, value: i64, now: Millis) {
+        match call {
+            Call::Loop => self.last_loop = now,
+            Call::Connect(_) => {
+                self.last_loop = now;
+                self.meet([(FailedConnect, value == 0)]);
+            }
+            Call::Extension(Extension::BeginPublish { length, .. }) if value != 0 => {
+                self.stream = Some((*length).into())
+            }
+            _ => {}
+        }
+    }
+
+    fn extension(&mut self, extension: &Extension, setup: &Setup) {
+        use Extension::*;
+        match extension {
+            Construct(constructor) => {
+                self.meet([(PartialConstructor, true)]);
+                if let Constructor::Server { server, .. } = constructor {
+                    self.server(server);
+                }
+            }
+            SetServer(server) => self.server(server),
+            CopyClient { .. } | AssignTemporary | AssignToOther => self.meet([(Copied, true)]),
+            BeginPublish { topic, length, .. } => self.unbuffered(topic, *length, setup),
+            EndPublish => {
+                let lacking = self.stream.take();
+                self.meet([(MiscountedStream, lacking != Some(0))]);
+            }
+            Sketch(self::Sketch::FailAllocation(1..)) => self.meet([(FailedAllocation, true)]),
+            Sketch(self::Sketch::OpenTransport(_)) => self.meet([(OpenTransport, true)]),
+            _ => {}
+        }
+    }
+
+    fn server(&mut self, server: &Server) {
+        self.meet([(TemporaryHost, matches!(server.address, Address::TemporaryHost(_)))]);
+    }
+
+    /// Gives its length.
+    fn string(&mut self, argument: &Arg, is_legal: fn(&[u8]) -> bool) -> usize {
+        let Some(bytes) = argument.bytes(false) else { return 0 };
+        self.meet([
+            (IllegalString, !is_legal(bytes)),
+            (Inexpressible, bytes.len() > LONGEST_STRING),
+        ]);
+        bytes.len()
+    }
+
+    fn connect(&mut self, Connect { id, login, will, clean }: &Connect, setup: &Setup) {
+        let is_anonymous = self.string(id, wire::is_string) == 0;
+        let will = will.as_ref().filter(|will| will.topic != Arg::Null);
+        will.inspect(|will| _ = self.string(&will.topic, wire::is_topic));
+        let lacks_user = login.as_ref().is_some_and(|(user, password)| {
+            self.string(user, wire::is_string) == 0 && *password != Arg::Null
+        });
+        self.meet([
+            (NullConnect, *id == Arg::Null || will.is_some_and(|will| will.message == Arg::Null)),
+            (
+                IllegalFlags,
+                lacks_user
+                    || is_anonymous && *clean == Some(false)
+                    || will.is_some_and(|will| will.qos > 2),
+            ),
+            (KeepAliveOff, setup.settings.keep_alive == 0),
+            (Resumed, self.left_unfinished),
+        ]);
+    }
+
+    fn publish(&mut self, publish: &Publish, setup: &Setup) {
+        let length = publish.payload.bytes(publish.text).map_or(0, <[u8]>::len);
+        let remaining = 2 + self.string(&publish.topic, wire::is_topic) + length;
+        self.meet([(NullText, publish.text && publish.payload == Arg::Null)]);
+        if let Some(memory) = publish.progmem {
+            self.unbuffered(&publish.topic, length as u64, setup);
+            self.meet([
+                (FlashText, publish.text && memory == Memory::Flash),
+                (LongFlash, remaining >= 128),
+                (LongFlashText, publish.text && length > setup.capacity()),
+            ]);
+        }
+    }
+
+    /// A publish whose payload does not pass through the buffer.
+    fn unbuffered(&mut self, topic: &Arg, length: u64, setup: &Setup) {
+        let topic = self.string(topic, wire::is_topic);
+        let remaining = length.saturating_add(2 + topic as u64);
+        self.meet([
+            (UnbufferedLongTopic, HEADER_AND_LENGTH + topic > setup.capacity()),
+            (UnbufferedOver64Kib, remaining > LONGEST_STRING as u64),
+            (
+                UnbufferedOverLimit,
+                setup.settings.transfer_limit.is_some_and(|limit| remaining > limit as u64),
+            ),
+            (Inexpressible, remaining > LONGEST_PACKET),
+        ]);
+    }
+}

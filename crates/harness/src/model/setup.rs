@@ -1,0 +1,106 @@
+//! What the application has set up, and what has been out of the ordinary.
+
+use client_api::{Address, Call, Constructor, Extension, Reaction, Server, Settings, Sketch};
+use mock_transport::Millis;
+
+#[derive(Default)]
+pub struct Setup {
+    pub defaults: Settings,
+    pub settings: Settings,
+    /// As `host:port`.
+    pub server: Option<String>,
+    pub has_transport: bool,
+    pub has_callback: bool,
+    pub has_stream: bool,
+    /// The callback writes a NUL after the payload.
+    pub terminates: bool,
+    /// The shortest timer that the client has had.
+    pub shortest_timer: Millis,
+    /// The broker or the application has been made slow, so a timer may run out.
+    pub is_slow: bool,
+    /// Memory runs short, or there is a second transport: only wrong deeds are judged, not omissions.
+    pub is_impaired: bool,
+}
+
+/// What has been out of the ordinary since a connection last closed.
+#[derive(Default)]
+pub struct Trouble {
+    /// A right client may close.
+    pub excuses_closing: bool,
+    /// A right client may need more than one try to write.
+    pub delays_writing: bool,
+    pub prevents_writing: bool,
+}
+
+impl Setup {
+    /// The parameter has 16 bits in most of the family.
+    pub fn capacity(&self) -> usize {
+        usize::from(self.settings.buffer as u16)
+    }
+
+    /// Follows a call that has returned, and says whether it changes how packets are handled.
+    pub fn follow(&mut self, call: &Call, value: i64) -> bool {
+        use Extension::*;
+        if let Some(constructor) = call.constructor() {
+            self.construct(constructor);
+        }
+        match call {
+            Call::SetBufferSize(_) if value == 0 => {}
+            Call::SetKeepAlive(_) | Call::SetSocketTimeout(_) | Call::SetBufferSize(_) => {
+                self.settings.apply(call)
+            }
+            Call::New(_) | Call::Disconnect | Call::Extension(Construct(_)) => {}
+            Call::Extension(SetCallback(set)) => self.has_callback = *set,
+            Call::Extension(SetCapturingCallback) => self.has_callback = true,
+            Call::Extension(SetStream) => self.has_stream = true,
+            Call::Extension(SetClient(transport)) => {
+                self.has_transport = true;
+                self.is_impaired |= *transport != 0;
+            }
+            Call::Extension(AssignTemporary) => self.is_impaired = true,
+            Call::Extension(SetServer(server)) => {
+                self.server = Some(dialled_as(server));
+                return false;
+            }
+            Call::Extension(Sketch(sketch)) => {
+                self.arrange(sketch);
+                return false;
+            }
+            _ => return false,
+        }
+        // A keep-alive of 0 is none.
+        let keep_alive = Some(self.settings.keep_alive_ms()).filter(|time| *time > 0);
+        let shortest = keep_alive.unwrap_or(Millis::MAX).min(self.settings.timeout_ms());
+        self.shortest_timer = self.shortest_timer.min(shortest);
+        true
+    }
+
+    fn construct(&mut self, constructor: Constructor) {
+        (self.settings, self.shortest_timer) = (self.defaults, Millis::MAX);
+        self.has_transport = constructor != Constructor::Bare;
+        (self.server, self.has_callback, self.has_stream) = match constructor {
+            Constructor::Server { server, callback, stream } => {
+                (Some(dialled_as(&server)), callback, stream)
+            }
+            _ => (None, false, false),
+        };
+    }
+
+    fn arrange(&mut self, sketch: &Sketch) {
+        match sketch {
+            Sketch::OnMessage(None) => self.terminates = false,
+            Sketch::OnMessage(Some(Reaction::Terminate)) => self.terminates = true,
+            Sketch::FailAllocation(_) | Sketch::OpenTransport(1..) => self.is_impaired = true,
+            _ => {}
+        }
+    }
+}
+
+fn dialled_as(Server { address, port }: &Server) -> String {
+    match address {
+        Address::Ip([a, b, c, d]) | Address::Octets([a, b, c, d]) => {
+            format!("{a}.{b}.{c}.{d}:{port}")
+        }
+        Address::Host(name) | Address::TemporaryHost(name) => format!("{name}:{port}"),
+    }
+}

@@ -1,0 +1,192 @@
+//! One subject's builds and workers, and the one loop that runs cases on it.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::hash::Hash;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use anyhow::{Result, anyhow};
+use conform_harness::subject::{Description, Subject, Variant};
+use conform_harness::sweep::Sweep;
+use conform_harness::*;
+use conform_sandbox::Workers;
+use rayon::prelude::*;
+
+use crate::results::Ran;
+use crate::worker::{Job, Task};
+
+const AS_NAMED: Variant = &[];
+
+/// Values that are worked out once, by whichever thread asks first.
+struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+
+impl<K: Eq + Hash, V: Clone> Memo<K, V> {
+    fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
+        let cell = self.0.lock().expect("no panic under this lock").entry(key).or_default().clone();
+        cell.get_or_init(work_out).clone()
+    }
+}
+
+pub struct Executor<'a> {
+    pub description: Description,
+    pub threads: rayon::ThreadPool,
+    catalog: &'a Catalog,
+    kind: usize,
+    subject: Box<dyn Subject>,
+    workers: Workers,
+    builds: Memo<Variant, Result<PathBuf, String>>,
+    probes: Memo<(Variant, Capability), bool>,
+    variants: Memo<Capability, Option<Variant>>,
+}
+
+impl<'a> Executor<'a> {
+    /// `environment` is added to that of the workers.
+    pub fn new(
+        catalog: &'a Catalog,
+        kind: usize,
+        subject: Box<dyn Subject>,
+        threads: usize,
+        environment: &[(OsString, OsString)],
+    ) -> Result<Self> {
+        let description = subject.describe()?;
+        let workers = Workers::new([&description.environment, environment].concat());
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
+        let (builds, probes, variants) =
+            (Memo(Mutex::default()), Memo(Mutex::default()), Memo(Mutex::default()));
+        Ok(Self { description, threads, catalog, kind, subject, workers, builds, probes, variants })
+    }
+
+    /// Builds and loads the subject as it was named. Nothing can run if this fails.
+    pub fn ready(&self) -> Result<()> {
+        self.perform(Task::Probe(Capability::SetStream), Sweep::default()).map(drop)
+    }
+
+    /// Runs a task on the subject as it was named.
+    pub fn perform(&self, task: Task, sweep: Sweep) -> Result<Observation> {
+        self.perform_on(AS_NAMED, task, sweep)
+    }
+
+    /// Runs those of the cases that can run and that `is_wanted`, and gives a result for each, in their order.
+    pub fn run<'c>(
+        &self,
+        cases: &[&'c Case],
+        timelines: bool,
+        is_wanted: impl Fn(&Ran) -> bool + Sync,
+    ) -> Result<Vec<Ran<'c>>> {
+        let likely =
+            |case: &Case| case.needs.iter().find_map(|need| self.subject.likely_variant(*need));
+        let (later, first): (Vec<_>, Vec<_>) =
+            cases.iter().enumerate().partition(|(_, case)| likely(case).is_some());
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                later
+                    .iter()
+                    .filter_map(|(_, case)| likely(case))
+                    .for_each(|variant| _ = self.build(variant))
+            });
+            self.ready()?;
+            let mut results = Vec::new();
+            for group in [&first, &later] {
+                // Not in the pool, whose threads take up other work while they wait for a build.
+                let mut fitted: Vec<_> =
+                    group.iter().map(|(index, case)| (*index, self.fit(case))).collect();
+                self.threads.install(|| {
+                    let runnable = fitted
+                        .par_iter_mut()
+                        .with_max_len(1)
+                        .filter(|(_, ran)| ran.missing.is_empty() && is_wanted(ran));
+                    runnable.for_each(|(_, ran)| {
+                        ran.observation =
+                            self.observe(ran.case, Sweep { timelines, ..Sweep::default() })
+                    });
+                });
+                results.extend(fitted);
+            }
+            results.sort_by_key(|(index, _)| *index);
+            Ok(results.into_iter().map(|(_, ran)| ran).collect())
+        })
+    }
+
+    /// Runs each of these points again, to give it its timeline.
+    pub fn illustrate(&self, points: Vec<(&Case, &mut Point)>) {
+        let record = |(case, point): (&Case, &mut Point)| {
+            let sweep = Sweep { start: point.path.clone(), one_point: true, timelines: true };
+            point.timeline = self.observe(case, sweep).points.pop().unwrap_or_default().timeline;
+        };
+        self.threads.install(|| {
+            points.into_par_iter().filter(|(_, point)| point.timeline.0.is_empty()).for_each(record)
+        });
+    }
+
+    /// What the case finds before it runs.
+    pub fn fit<'c>(&self, case: &'c Case) -> Ran<'c> {
+        let variant = self.variant(case);
+        let build_error = self.build(variant).err();
+        // With no such build, only what it was to switch on is missing.
+        let variant = if build_error.is_some() { AS_NAMED } else { variant };
+        let missing = case.needs.iter().copied().filter(|need| !self.has(variant, *need)).collect();
+        Ran { case, missing, build_error, observation: Observation::default() }
+    }
+
+    fn variant(&self, case: &Case) -> Variant {
+        let variant_for = |need| {
+            self.variants.get(need, || {
+                (!self.has(AS_NAMED, need)).then(|| self.subject.variant_for(need))?
+            })
+        };
+        case.needs.iter().copied().find_map(variant_for).unwrap_or(AS_NAMED)
+    }
+
+    fn build(&self, variant: Variant) -> Result<PathBuf, String> {
+        self.builds
+            .get(variant, || self.subject.build(variant).map_err(|error| format!("{error:#}")))
+    }
+
+    fn has(&self, variant: Variant, capability: Capability) -> bool {
+        self.probes.get((variant, capability), || {
+            let probed = self.perform_on(variant, Task::Probe(capability), Sweep::default());
+            // A leak says nothing about what the library offers.
+            probed.is_ok_and(|seen| seen.failures().all(|failure| failure.symptom == Symptom::Leak))
+        })
+    }
+
+    /// Uses as many processes as the task's crashes make necessary.
+    fn perform_on(&self, variant: Variant, task: Task, sweep: Sweep) -> Result<Observation> {
+        let build = self.build(variant).map_err(|words| anyhow!(words))?;
+        let (mut observation, mut job) =
+            (Observation::default(), Job { kind: self.kind, build, task, sweep });
+        while let Some(rest) = job.sweep.clone().absorb(self.workers.run(&job)?, &mut observation) {
+            job.sweep = rest;
+        }
+        Ok(observation)
+    }
+
+    fn observe(&self, case: &Case, sweep: Sweep) -> Observation {
+        let task = match &case.body {
+            Body::Function(_) => Task::Case(case.name.clone()),
+            Body::Scenario(scenario) => Task::Scenario(scenario.clone()),
+        };
+        let broken = |expected, actual: &str| {
+            *Failure::of(FailureKind::Harness, Symptom::Unexpected, expected, actual)
+        };
+        let observed = self.perform_on(self.variant(case), task, sweep);
+        let mut observation = observed
+            .unwrap_or_else(|error| broken("a worker runs the case", &format!("{error:#}")).into());
+        let is_about_the_suite = case
+            .finding
+            .and_then(|id| self.catalog.finding(id))
+            .is_some_and(Finding::is_about_the_suite);
+        for Point { failures, .. } in &mut observation.points {
+            match (case.caught, &failures[..]) {
+                (Some(kind), [only]) if only.kind == kind => failures.clear(),
+                (Some(_), []) => failures.push(broken("the fault is caught", "it is not")),
+                _ if is_about_the_suite => {
+                    failures.iter_mut().for_each(|failure| failure.kind = FailureKind::Harness)
+                }
+                _ => {}
+            }
+        }
+        observation
+    }
+}

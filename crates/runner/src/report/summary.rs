@@ -1,0 +1,108 @@
+//! What a run says before its first case and after its last.
+
+use std::collections::BTreeSet;
+
+use conform_harness::canonical;
+use conform_harness::subject::{Description, Identity};
+
+use super::explain::field;
+use super::run::{Judged, Run};
+use crate::ledger::{RedCause, Verdict};
+use crate::target::Target;
+
+/// With this many findings at odds with the ledger, editing it by hand is the slow way.
+const FAR_FROM_LEDGER: usize = 3;
+
+/// Names the target, its folder, the compiler and the sanitizers.
+pub fn heading(target: &Target, built: &Description) -> String {
+    let sanitizers =
+        built.compiler.as_ref().map(|_| if built.sanitizers { "ASan and UBSan" } else { "none" });
+    let fields = [
+        ("subject", format!("{}, judged by {}", target.table.id, target.ledger.path().display())),
+        (
+            "library",
+            target.identity.as_ref().map_or(built.built_in.unwrap_or_default().into(), library),
+        ),
+        ("note", other_name(target).unwrap_or_default()),
+        ("defines", built.defines.join(" ")),
+        ("compiler", built.compiler.clone().unwrap_or_default()),
+        ("sanitizers", sanitizers.unwrap_or_default().into()),
+    ];
+    String::from_iter(fields.map(|(label, value)| field(label, &value))).trim_end().into()
+}
+
+/// A table is also taken for want of a better one, and may then describe another library.
+fn other_name(target: &Target) -> Option<String> {
+    let (described, own) = (target.table.name.as_ref()?, target.identity.as_ref()?.name.as_ref()?);
+    let note = format!("that table was written for {described}; --subject NAME chooses another");
+    (canonical(described) != canonical(own)).then_some(note)
+}
+
+/// Its name, version and folder.
+pub fn library(identity: &Identity) -> String {
+    let folder = Some(format!("in {}", identity.root.display()));
+    let parts = [identity.name.clone(), identity.version.clone(), folder];
+    parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
+}
+
+impl Run<'_> {
+    /// The open findings, a line each, and the verdict.
+    pub(crate) fn closing(&self, target: &Target) -> String {
+        let (table, judged) = (self.table, &self.selected);
+        let count =
+            |wanted: &dyn Fn(&Judged) -> bool| judged.iter().filter(|case| wanted(case)).count();
+        let mut open: Vec<_> =
+            self.catalog.findings.iter().filter(|finding| table.is_open(finding.id)).collect();
+        open.retain(|finding| judged.iter().any(|case| case.ran.case.finding == Some(finding.id)));
+        open.sort_by_key(|finding| finding.severity);
+        let mut text = if open.is_empty() {
+            String::new()
+        } else {
+            format!("open findings ({}):\n", open.len())
+        };
+        for finding in open {
+            let own = || judged.iter().filter(|case| case.ran.case.finding == Some(finding.id));
+            let note = if own().all(|case| matches!(case.verdict, Verdict::Skipped(_))) {
+                " (skipped)"
+            } else if own().all(|case| case.ran.observation.failed_points() == 0) {
+                " (no case that ran fails)"
+            } else {
+                ""
+            };
+            text +=
+                &format!("  {:<14}{:<10}{}{note}\n", finding.id, finding.severity, finding.title);
+        }
+        for case in judged.iter().filter(|case| case.verdict == Verdict::ExpectedFailure) {
+            let deviation = table.deviation(case.ran.case);
+            text.extend(
+                deviation.map(|reason| format!("deviation: {}: {reason}\n", case.ran.case.name)),
+            );
+        }
+
+        let red = count(&|case| case.is_red());
+        text += &format!(
+            "\nverdict: {}. {} ok, {} expected failures, {} skipped, {red} red",
+            if red == 0 { "green" } else { "RED" },
+            count(&|case| case.verdict == Verdict::Ok),
+            count(&|case| case.verdict == Verdict::ExpectedFailure),
+            count(&|case| matches!(case.verdict, Verdict::Skipped(_))),
+        );
+        text + &bless_hint(target, judged).unwrap_or_default()
+    }
+}
+
+fn bless_hint(target: &Target, judged: &[Judged]) -> Option<String> {
+    use RedCause::*;
+    let at_odds = judged.iter().filter(|case| {
+        matches!(&case.verdict, Verdict::Red(red) if matches!(red.cause, Regression | NewToLedger | GotWorse | UnexpectedPass))
+    });
+    let findings = at_odds.filter_map(|case| case.ran.case.finding).collect::<BTreeSet<_>>().len();
+    let why = match (findings, target.ledger_is_carried) {
+        (1.., true) => {
+            "That ledger is inside this program. To write your own, as findings.toml here"
+        }
+        (FAR_FROM_LEDGER.., _) => "This run is far from its ledger. To record the library as it is",
+        _ => return None,
+    };
+    Some(format!("\n{why}:\n    {}", target.command_with(&["--bless"])))
+}

@@ -1,0 +1,191 @@
+//! A sketch around a compiled library, on a board whose network is the mock.
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+
+use client_api::{Adapter, Call, Reaction, Report, Reporter, Settings, Sketch::*};
+use conform_harness::subject::Factory;
+use conform_harness::{HOST, PORT};
+use mock_transport::Link;
+use pubsub_sys::{Handle, Host, Library, Message};
+
+/// The documented value of the first macro that `Handle::state_constants` gives.
+const LOWEST_STATE: i16 = -4;
+
+pub fn factory(library: &'static Library) -> Factory {
+    Rc::new(move |network, report| {
+        let handle = Rc::new_cyclic(|handle| {
+            let (linked, other_open, reactions, reacting) = Default::default();
+            let (link, client) = (network.link(), handle.clone());
+            let sketch =
+                Rc::new(Sketch { link, report, client, linked, other_open, reactions, reacting });
+            Program { library, handle: Handle::new(library, sketch.clone()), sketch }
+        });
+        Box::new(Running(handle))
+    })
+}
+
+struct Program {
+    library: &'static Library,
+    handle: Handle,
+    sketch: Rc<Sketch>,
+}
+
+struct Running(Rc<Program>);
+
+impl Adapter for Running {
+    fn start(&self, call: &Call) {
+        self.0.make(call);
+    }
+
+    fn offers(&self, call: &Call) -> bool {
+        match call.sketch() {
+            Some(OnMessage(Some(Reaction::Call(call)))) => self.0.library.offers(call),
+            Some(_) => true,
+            None => self.0.library.offers(call),
+        }
+    }
+
+    fn defaults(&self) -> Settings {
+        self.0.library.defaults()
+    }
+
+    fn finish(&self) {
+        let leaks = self.0.handle.finish();
+        if !leaks.is_empty() {
+            (self.0.sketch.report)(Report::Leaked(leaks));
+        }
+    }
+}
+
+impl Program {
+    fn make(&self, call: &Call) {
+        let (handle, sketch) = (&self.handle, &self.sketch);
+        let mut result = Ok(0);
+        match call.sketch() {
+            None => result = handle.call(call).map_err(|why| why.to_string()),
+            Some(OnMessage(None)) => sketch.reactions.borrow_mut().clear(),
+            Some(OnMessage(Some(reaction))) => sketch.reactions.borrow_mut().push(reaction.clone()),
+            Some(FailAllocation(nth)) => handle.fail_allocation(*nth),
+            Some(OpenTransport(transport)) => _ = sketch.connect(*transport, HOST, PORT),
+            Some(CountAllocations) => result = Ok(handle.allocations() as i64),
+            Some(StateMacro(state)) => {
+                let value = handle
+                    .state_constants()
+                    .get((i16::from(*state) - LOWEST_STATE) as usize)
+                    .copied();
+                result = value.map(i64::from).ok_or("the states go from -4 to 5".into());
+            }
+            // SAFETY: a factory is made only for a library that has been loaded, in a process that may die.
+            #[allow(unsafe_code)]
+            Some(SelfCheck(check)) => result = Ok(unsafe { handle.self_check(*check) }),
+        }
+        (sketch.report)(Report::Returned(result));
+    }
+}
+
+struct Sketch {
+    link: Link,
+    report: Reporter,
+    client: Weak<Program>,
+    /// There are two transports and one link, which is that of the one opened last.
+    linked: Cell<u8>,
+    /// The other is still open, to a broker that takes everything and says nothing.
+    other_open: Cell<bool>,
+    reactions: RefCell<Vec<Reaction>>,
+    reacting: Cell<bool>,
+}
+
+impl Sketch {
+    fn link(&self, transport: u8) -> Option<&Link> {
+        let is_linked = self.linked.get() == transport;
+        if !is_linked {
+            // Looking at the clock lets a client that polls the other transport time out.
+            self.link.millis();
+        }
+        is_linked.then_some(&self.link)
+    }
+}
+
+impl Host for Sketch {
+    fn millis(&self) -> u64 {
+        self.link.millis()
+    }
+
+    fn delay(&self, ms: u64) {
+        self.link.delay(ms);
+    }
+
+    fn yield_now(&self) {
+        self.link.delay(0);
+    }
+
+    fn connect(&self, transport: u8, host: &str, port: u16) -> bool {
+        if self.linked.replace(transport) != transport {
+            self.other_open.set(self.link.connected());
+        }
+        self.link.connect(host, port)
+    }
+
+    fn write(&self, transport: u8, bytes: &[u8]) -> usize {
+        if let Some(link) = self.link(transport) {
+            return link.write(bytes);
+        }
+        (self.report)(Report::Note(format!(
+            "writes {} bytes to transport {transport}",
+            bytes.len()
+        )));
+        if self.other_open.get() { bytes.len() } else { 0 }
+    }
+
+    fn available(&self, transport: u8) -> usize {
+        self.link(transport).map_or(0, Link::available)
+    }
+
+    fn read(&self, transport: u8) -> Option<u8> {
+        self.link(transport)?.read()
+    }
+
+    fn peek(&self, transport: u8) -> Option<u8> {
+        self.link(transport)?.peek()
+    }
+
+    // The link holds nothing back, so there is nothing to flush.
+    fn flush(&self, _: u8) {}
+
+    fn stop(&self, transport: u8) {
+        self.link(transport).map_or_else(|| self.other_open.set(false), Link::stop);
+    }
+
+    fn connected(&self, transport: u8) -> bool {
+        self.link(transport).map_or(self.other_open.get(), Link::connected)
+    }
+
+    fn stream_write(&self, bytes: &[u8]) -> usize {
+        (self.report)(Report::Streamed(bytes.to_vec()));
+        bytes.len()
+    }
+
+    fn message(&self, message: &Message) {
+        let (report, topic) = (&self.report, message.topic());
+        let Some(payload) = message.payload() else {
+            return report(Report::ImpossibleLength(message.length()));
+        };
+        report(Report::Delivered { topic, payload });
+        // A message that a nested loop() delivers draws no reaction, or there would be no end.
+        let Some(client) = self.client.upgrade().filter(|_| !self.reacting.replace(true)) else {
+            return;
+        };
+        for reaction in self.reactions.borrow().iter() {
+            report(Report::Reacts(reaction.clone()));
+            match reaction {
+                Reaction::Terminate => {
+                    message.terminate().into_iter().for_each(|byte| report(Report::Overwrote(byte)))
+                }
+                Reaction::Reread => drop((message.topic(), message.payload())),
+                Reaction::Call(call) => client.make(call),
+            }
+        }
+        self.reacting.set(false);
+    }
+}

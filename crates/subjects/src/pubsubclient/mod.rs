@@ -1,0 +1,126 @@
+//! PubSubClient, a fork of it, or the reference client: C++ that is compiled when the suite runs.
+
+mod adapter;
+
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, OnceLock};
+
+use anyhow::{Result, anyhow, bail};
+use conform_harness::Capability::{self, *};
+use conform_harness::subject::*;
+use pubsub_sys::{Built, Layout, Library, Recipe, Source, Toolchain};
+
+pub const KIND: Kind = Kind {
+    api: "pubsubclient",
+    built_in: &["sample", "reference"],
+    identify: Some(identify),
+    open,
+    load,
+};
+
+/// The findings that `sample` has open, so that a first run shows expected failures.
+const SAMPLE_DEFECTS: [&str; 4] = ["F-03-deadline", "F-05", "F-10", "F-11"];
+
+/// The define that puts a finding's defect back into the reference client.
+pub fn defect_define(finding: &str) -> String {
+    format!("DEFECT_{}", finding.replacen('-', "", 1).replace('-', "_").to_uppercase())
+}
+
+fn identify(folder: &Path) -> Result<Identity> {
+    let Layout { name, version, root, .. } = Layout::find(folder)?;
+    Ok(Identity { name, version, root })
+}
+
+fn open(Order { id, library, includes, mut defines, sanitize }: Order) -> Result<Box<dyn Subject>> {
+    let source = match (library, id.as_str()) {
+        (Some(folder), _) => Source::Folder(folder),
+        (None, "reference") => Source::Bundled,
+        (None, "sample") => {
+            defines.splice(..0, SAMPLE_DEFECTS.map(defect_define));
+            Source::Bundled
+        }
+        (None, _) => bail!(
+            "the subject `{id}` needs a library: name its folder with --library DIR, or with `library = \"DIR\"` in its table"
+        ),
+    };
+    let recipe = Recipe { includes, defines, ..Recipe::new(source, sanitize) };
+    Ok(Box::new(Compiled { recipe, toolchain: OnceLock::new(), builds: Mutex::default() }))
+}
+
+#[allow(unsafe_code)]
+unsafe fn load(build: &Path) -> Result<Factory> {
+    // SAFETY: the path is one of this module's builds, and the caller answers for the rest.
+    Ok(adapter::factory(Box::leak(Box::new(unsafe { Library::load(build) }?))))
+}
+
+/// The macro that may switch this on in a library that lacks it as built, and the defines of the
+/// build to try. Two capabilities share a build, since each costs a compile on every edit.
+fn switch(capability: Capability) -> Option<(&'static str, Variant)> {
+    const ESP_BOARD: Variant =
+        &["ESP8266", "MQTT_MAX_TRANSFER_SIZE=256", "MQTT_MAX_PACKET_SIZE=1024"];
+    match capability {
+        LargeBuffer => Some(("MQTT_MAX_PACKET_SIZE", &["MQTT_MAX_PACKET_SIZE=20000"])),
+        KeepAliveOff => Some(("MQTT_KEEPALIVE", &["MQTT_KEEPALIVE=0"])),
+        TransferLimit => Some(("MQTT_MAX_TRANSFER_SIZE", &["MQTT_MAX_TRANSFER_SIZE=80"])),
+        WideTransferLimit => Some(("MQTT_MAX_TRANSFER_SIZE", ESP_BOARD)),
+        StdFunction => Some(("ESP8266", ESP_BOARD)),
+        _ => None,
+    }
+}
+
+struct Compiled {
+    recipe: Recipe,
+    toolchain: OnceLock<Result<Toolchain, String>>,
+    /// The cache keeps them for as long as they are held.
+    builds: Mutex<Vec<Built>>,
+}
+
+impl Compiled {
+    fn toolchain(&self) -> Result<&Toolchain> {
+        let detect = || Toolchain::detect().map_err(|error| format!("{error:#}"));
+        self.toolchain.get_or_init(detect).as_ref().map_err(|words| anyhow!("{words}"))
+    }
+}
+
+impl Subject for Compiled {
+    fn describe(&self) -> Result<Description> {
+        let (Recipe { source, defines, sanitize, .. }, toolchain) =
+            (&self.recipe, self.toolchain()?);
+        let is_example = *source == Source::Bundled;
+        Ok(Description {
+            built_in: is_example
+                .then_some("the bundled reference client. Test your own with --library DIR"),
+            is_example,
+            defines: defines.clone(),
+            compiler: Some(toolchain.describe()),
+            sanitizers: *sanitize,
+            environment: toolchain.worker_env(*sanitize)?,
+        })
+    }
+
+    fn build(&self, variant: Variant) -> Result<PathBuf> {
+        let mut recipe = self.recipe.clone();
+        recipe.defines.extend(variant.iter().map(ToString::to_string));
+        // A variant is nearly the same code again, for a few cases, and every edit pays for it.
+        recipe.hasty = !variant.is_empty();
+        let built = self.toolchain()?.build(&recipe)?;
+        let path = built.path.clone();
+        self.builds.lock().expect("no panic under this lock").push(built);
+        Ok(path)
+    }
+
+    fn likely_variant(&self, need: Capability) -> Option<Variant> {
+        // Every library of the family gets these from builds of their own.
+        Some(
+            switch(need)
+                .filter(|_| matches!(need, TransferLimit | WideTransferLimit | StdFunction))?
+                .1,
+        )
+    }
+
+    fn variant_for(&self, need: Capability) -> Option<Variant> {
+        let (name, variant) = switch(need)?;
+        let builds = self.builds.lock().expect("no panic under this lock");
+        builds.iter().any(|built| built.mentions(name)).then_some(variant)
+    }
+}

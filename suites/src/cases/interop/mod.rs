@@ -1,0 +1,3 @@
+//! Cases whose broker is a real one, for `--interop`.
+
+pub mod mosquitto;

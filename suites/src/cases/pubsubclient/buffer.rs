@@ -1,0 +1,206 @@
+//! The buffer's size, and every packet at its edge.
+
+use crate::cases::mqtt::buffer::small_client;
+use crate::cases::prelude::*;
+
+/// Sweeps what a request needs in the family's layout, from 3 bytes under the buffer size to 8 over
+/// and far beyond. Gives the length for the field that varies, and whether the request must fit.
+pub fn around_the_edge(t: &Test, client: Client, other_bytes: usize) -> (usize, bool) {
+    let excess = t.each("bytes over", (-3..=8).chain([300]));
+    (
+        (client.send_capacity() - HEADER_ROOM - other_bytes).saturating_add_signed(excess),
+        excess <= 0,
+    )
+}
+
+/// A request that fits is sent, and one that may not is sent whole or refused.
+pub fn expect_at_the_edge(
+    t: &Test,
+    accepted: bool,
+    fits: bool,
+    packet: impl Fn(u16) -> Packet,
+) -> Outcome {
+    expect(accepted || !fits, "a request that fits the buffer is sent", "it is refused")?;
+    t.expect_whole_or_refused(accepted, packet)
+}
+
+/// `setBufferSize` reports success, and the getter then gives that size.
+#[case(needs(SetBufferSize))]
+fn reports_its_new_size(t: &Test) -> Outcome {
+    let size = t.each("size", [32, 255, 257, 4096, 65_535]);
+    let client = t.client()?;
+    client.must(Call::SetBufferSize(size as u32))?;
+    expect_eq("the sizes in and out", (client.capacity(), client.send_capacity()), (size, size))
+}
+
+/// A size of 0 is refused, and the old buffer stays.
+#[case(needs(SetBufferSize))]
+fn refuses_size_zero(t: &Test) -> Outcome {
+    let client = t.connected()?;
+    let before = client.capacity();
+    client.must_fail(Call::SetBufferSize(0))?;
+    expect_eq("the buffer size", client.capacity(), before)?;
+    client.expect_alive()
+}
+
+/// The buffer can shrink and grow while connected, and holds what its size says each time.
+#[case(needs(SetBufferSize))]
+fn resizes_while_connected(t: &Test) -> Outcome {
+    let client = t.connected()?;
+    for size in [40, 600, 80] {
+        client.must(Call::SetBufferSize(size as u32))?;
+        expect_full_capacity(t, client)?;
+    }
+    client.expect_alive()
+}
+
+/// The client receives and sends packets as large as it says that it can.
+pub fn expect_full_capacity(t: &Test, client: Client) -> Outcome {
+    let payload = payload_filling(client.capacity() - 1, 0);
+    client.receive(publish("a/b", &payload));
+    t.expect_delivered([("a/b", payload)])?;
+    let payload = abc(client.send_capacity() - HEADER_ROOM - 5);
+    client.publish("a/b", &payload)?;
+    t.expect_sent([publish("a/b", payload)])
+}
+
+/// The buffer that the client starts with holds what its size says, in both directions.
+#[case]
+fn default_is_usable(t: &Test) -> Outcome {
+    expect_full_capacity(t, t.connected()?)
+}
+
+/// Near the buffer size, a PUBLISH is sent whole or refused, whether topic or payload fills it.
+#[case]
+fn publish_at_the_edge(t: &Test) -> Outcome {
+    let (text, long_topic) = (t.each("text", [false, true]), t.each("long topic", [false, true]));
+    let client = small_client(t)?;
+    let (length, fits) = around_the_edge(t, client, 3);
+    let (topic, payload) = if long_topic { (abc(length), abc(1)) } else { (abc(1), abc(length)) };
+    let accepted = client.tries(Publish { text, ..Publish::bytes(&topic, &payload) });
+    expect_at_the_edge(t, accepted, fits, |_| publish(&topic, &payload))?;
+    client.expect_alive()
+}
+
+/// Near the buffer size, a CONNECT is sent whole or refused, whichever field fills it.
+#[case]
+fn connect_at_the_edge(t: &Test) -> Outcome {
+    let long_field = t.each("long field", 0..5);
+    let last_field =
+        t.each("last field", [0, 2, 3, 4].into_iter().filter(|last| *last >= long_field));
+    let client = t.client()?.with_buffer(SMALL_BUFFER)?;
+    let (length, fits) = around_the_edge(t, client, 12 + 3 * last_field);
+    let fields: Vec<_> =
+        (0..=last_field).map(|index| abc(if index == long_field { length } else { 1 })).collect();
+    let (options, flags) = match &fields[..] {
+        [id, topic, message, login @ ..] => {
+            let with_will = Connect::new(id).will(topic, message, 0, false);
+            match login {
+                [] => (with_will, 0x06),
+                [user] => (with_will.login(user, Arg::Null), 0x86),
+                [user, password, ..] => (with_will.login(user, password), 0xc6),
+            }
+        }
+        _ => (Connect::new(&fields[0]), 0x02),
+    };
+    let fields: Vec<_> = fields.iter().map(String::as_str).collect();
+    expect_at_the_edge(t, client.tries(options), fits, |_| connect_packet(t, flags, &fields))?;
+    expect_recovers(t, client)
+}
+
+/// Near the buffer size, an UNSUBSCRIBE is sent whole or refused.
+#[case]
+fn unsubscribe_at_the_edge(t: &Test) -> Outcome {
+    let client = small_client(t)?;
+    let (length, fits) = around_the_edge(t, client, 4);
+    let accepted = client.tries(Call::unsubscribe(abc(length)));
+    expect_at_the_edge(t, accepted, fits, |id| unsubscribe(id, &abc(length)))?;
+    client.expect_alive()
+}
+
+fn expect_subscribe(t: &Test, client: Client, length: usize, fits: bool) -> Outcome {
+    let accepted = client.tries(Call::subscribe_at(abc(length), 1));
+    expect_at_the_edge(t, accepted, fits, |id| subscribe(id, &abc(length), 1))?;
+    client.expect_alive()
+}
+
+/// A SUBSCRIBE that fits the buffer is sent, and one whose filter does not is sent whole or refused.
+#[case]
+fn subscribe_near_the_edge(t: &Test) -> Outcome {
+    let excess = t.each("bytes over", [-2, -1, 0, 2, 3, 4, 300]);
+    let client = small_client(t)?;
+    let length = (client.send_capacity() - HEADER_ROOM - 5).saturating_add_signed(excess);
+    expect_subscribe(t, client, length, excess <= 0)
+}
+
+/// A SUBSCRIBE that fits the buffer but for its QoS byte is sent whole or refused, in bounds.
+#[case(finding = "F-08", sanitized)]
+fn subscribe_at_the_edge(t: &Test) -> Outcome {
+    let client = small_client(t)?;
+    expect_subscribe(t, client, client.send_capacity() - HEADER_ROOM - 4, false)
+}
+
+fn leaves_room_for_a_nul(t: &Test, client: Client, excess: isize) -> Outcome {
+    let qos = t.each("QoS", 0..=1);
+    let payload = payload_filling(client.capacity().saturating_add_signed(excess), qos);
+    t.call(Reaction::Terminate);
+    client.receive(publish("a/b", &payload).qos(qos, 7));
+    let overwritten = t.overwritten().filter(|_| excess >= 0);
+    expect(
+        overwritten.is_none(),
+        "a spare byte after the payload",
+        "the NUL lands on a member of the client",
+    )?;
+    expect(
+        excess >= 0 || !t.delivered().is_empty(),
+        "a packet below the buffer size is delivered",
+        "it is not",
+    )
+}
+
+/// The callback can write a NUL after the payload of a packet of the buffer size, or one byte more
+/// or less. The client may refuse the two that leave no room.
+#[case(finding = "F-01", sanitized)]
+fn has_a_spare_byte(t: &Test) -> Outcome {
+    leaves_room_for_a_nul(t, small_client(t)?, t.each("bytes over", -1..=1))
+}
+
+/// With a stream set, the callback can write a NUL after the part of the payload that it is given.
+#[case(finding = "F-01", sanitized, needs(SetStream))]
+fn has_a_spare_byte_in_stream_mode(t: &Test) -> Outcome {
+    leaves_room_for_a_nul(
+        t,
+        small_client(t)?.with(Extension::SetStream)?,
+        t.each("bytes over", [0, 40]),
+    )
+}
+
+/// A buffer too small for a CONNECT's fixed part is refused, or `connect` stays inside it.
+#[case(finding = "F-47", sanitized, needs(SetBufferSize))]
+fn tiny_at_connect(t: &Test) -> Outcome {
+    let size = t.each("size", [1, 5, 12, 13, 14, 15, 16, 17, 18, 19]);
+    let client = t.client()?.with_buffer(size)?;
+    t.expect_whole_or_refused(client.tries(plain_connect()), |_| {
+        connect_packet(t, 0x02, &[CLIENT_ID])
+    })
+}
+
+/// A buffer of a few bytes is refused, or the connected client stays inside it whatever it does.
+#[case(finding = "F-47", sanitized, needs(SetBufferSize))]
+fn tiny_while_connected(t: &Test) -> Outcome {
+    let size = t.each("size", [1, 3, 6]);
+    let requests = [
+        Call::Disconnect,
+        Publish::bytes("a", "x").into(),
+        Call::subscribe("a"),
+        Call::unsubscribe("a"),
+    ];
+    let others =
+        [Stimulus::send(publish("a", "").qos1(7)).into(), Step::Wait(t.keep_alive() + TOLERANCE)];
+    let step = t.each_step(requests.map(Step::Call).into_iter().chain(others));
+    let client = t.connected()?.with_buffer(size)?;
+    t.step(step);
+    client.poll();
+    t.expect_whole_or_undelivered("a", "")?;
+    expect_recovers(t, client.with_buffer(SMALL_BUFFER)?)
+}

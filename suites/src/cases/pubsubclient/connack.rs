@@ -1,0 +1,99 @@
+//! Waiting for CONNACK, and what `connect` makes of the answer.
+
+use crate::cases::mqtt::connack::expect_gives_up;
+use crate::cases::mqtt::connack::expect_not_accepted;
+use crate::cases::prelude::*;
+
+/// Once accepted, the client says that it is connected in every way that it can be asked.
+#[case]
+fn acceptance_sets_the_state(t: &Test) -> Outcome {
+    let client = t.client()?;
+    client.must(plain_connect())?;
+    client.expect_state(CONNECTED)?;
+    client.must(Call::Connected)?;
+    client.must(Call::Loop)
+}
+
+/// After a refusal, `state()` is the CONNACK's return code, and stays so.
+#[case]
+fn refusal_sets_the_state(t: &Test) -> Outcome {
+    let code = t.each("code", 1..=5);
+    let client = t.client()?;
+    t.answer(Request::Connect, connack(code));
+    client.must_fail(plain_connect())?;
+    client.must_fail(Call::Loop)?;
+    client.expect_state(code.into())
+}
+
+/// The header's macros from `MQTT_CONNECTION_TIMEOUT` to `MQTT_CONNECT_UNAUTHORIZED` are what `state()` gives.
+#[case]
+fn macros_name_the_states(t: &Test) -> Outcome {
+    let states = [-4, -3, -2, -1, 0, 1, 2, 3, 4, 5];
+    expect_eq(
+        "their values",
+        states.map(|state| t.call(Sketch::StateMacro(state))),
+        states.map(i64::from),
+    )
+}
+
+/// When the transport cannot be opened, `state()` is MQTT_CONNECT_FAILED.
+#[case]
+fn transport_failure_sets_the_state(t: &Test) -> Outcome {
+    let client = t.client()?;
+    t.step(Stimulus::RefuseConnect);
+    client.must_fail(plain_connect())?;
+    client.expect_state(CONNECT_FAILED)
+}
+
+/// With no CONNACK, `state()` becomes MQTT_CONNECTION_TIMEOUT.
+#[case]
+fn silence_sets_the_state(t: &Test) -> Outcome {
+    let client = t.client()?.with_short_timeout()?;
+    expect_gives_up(t, client)?;
+    client.expect_state(TIMED_OUT)
+}
+
+/// The wait for CONNACK lasts as long as ever when `millis()` wraps during it.
+#[case]
+fn times_out_across_clock_rollover(t: &Test) -> Outcome {
+    let client = t.client()?.with_short_timeout()?;
+    t.step(Stimulus::ClockWrapsIn(t.timeout() / 2));
+    expect_gives_up(t, client)
+}
+
+/// The wait for a CONNACK, or for its rest, ends even if `millis()` never shows the exact time-out.
+#[case]
+fn times_out_on_a_coarse_clock(t: &Test) -> Outcome {
+    t.step(Stimulus::ClockTicksBy(7));
+    expect_not_accepted(t, Packet(connack(0)[..t.each("bytes", [0, 2])].to_vec()))
+}
+
+/// While it waits for CONNACK, the client yields at least every 100 ms.
+#[case(finding = "F-22")]
+fn yields_while_waiting(t: &Test) -> Outcome {
+    let client = t.client()?;
+    t.step(Stimulus::answer(Request::Connect, connack(0)).after(500));
+    client.must(plain_connect())?;
+    expect_within(
+        "the longest time without a yield",
+        t.network.usage().longest_without_yield,
+        0..=100,
+    )
+}
+
+/// After a failed connect, `state()` is not that of an earlier attempt.
+#[case(finding = "F-23")]
+fn state_describes_the_latest_attempt(t: &Test) -> Outcome {
+    let cause = t.each("cause", ["a malformed CONNACK", "a long password", "half a CONNACK"]);
+    let client = t.client()?.with_short_timeout()?.with_buffer(SMALL_BUFFER)?;
+    t.answer(Request::Connect, connack(5));
+    t.given(|| client.must_fail(plain_connect()))?;
+    let password = abc(if cause == "a long password" { client.send_capacity() } else { 1 });
+    t.answer(
+        Request::Connect,
+        hex(if cause == "half a CONNACK" { "20 02" } else { "20 03 00 00 01" }),
+    );
+    client.must_fail(plain_connect().login("u", password))?;
+    let state = client.call(Extension::State);
+    expect(state != 5 && state != CONNECTED, "a state() that describes this failure", state)
+}

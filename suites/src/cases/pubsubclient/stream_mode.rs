@@ -1,0 +1,109 @@
+//! With a `Stream` set, inbound payloads are written to it.
+
+use crate::cases::mqtt::buffer::small_client;
+use crate::cases::prelude::*;
+
+fn streaming_client(t: &Test) -> Outcome<Client<'_>> {
+    small_client(t)?.with(Extension::SetStream)
+}
+
+/// The stream gets the payload alone, without the topic or the id, and the callback runs too.
+#[case(needs(SetStream))]
+fn gets_the_payload(t: &Test) -> Outcome {
+    let (qos, payload) = (t.each("QoS", 0..=1), t.each("payload", ["", "78", "00 ff 68"].map(hex)));
+    let retain = t.each("retain", [false, true]);
+    streaming_client(t)?.receive(publish("a/b", &payload).qos(qos, 0x1234).retain(retain));
+    t.expect_streamed(&payload)?;
+    t.expect_delivered([("a/b", payload)])?;
+    t.expect_sent((qos == 1).then(|| puback(0x1234)))
+}
+
+/// A payload larger than the buffer reaches the stream whole, and framing is kept.
+#[case(needs(SetStream))]
+fn takes_more_than_the_buffer(t: &Test) -> Outcome {
+    let excess = t.each("bytes over", [1, 100, 1000]);
+    let client = streaming_client(t)?.with(Extension::SetCallback(false))?;
+    let payload = payload_filling(client.capacity() + excess, 0);
+    client.receive(publish("a/b", &payload));
+    t.expect_streamed(&payload)?;
+    client.with(Extension::SetCallback(true))?.expect_alive()
+}
+
+/// A payload over 64 KiB reaches the stream whole, unless the client closes.
+#[case(finding = "F-54", needs(SetStream))]
+fn takes_more_than_64_kib(t: &Test) -> Outcome {
+    let client = streaming_client(t)?.with(Extension::SetCallback(false))?.with_short_timeout()?;
+    let payload = abc(65_536 + 1);
+    t.send(publish("a/b", &payload));
+    t.unrecorded("loop(), as it writes to the stream", || client.poll());
+    let streamed = t.streamed();
+    if streamed.is_empty() {
+        return client.expect_closed();
+    }
+    expect_eq("bytes streamed", streamed, hex("").then(payload))
+}
+
+/// Of a payload larger than the buffer, the callback is given only what was kept.
+#[case(finding = "F-52", needs(SetStream))]
+fn gives_the_callback_what_was_kept(t: &Test) -> Outcome {
+    let (qos, excess) = (t.each("QoS", 0..=1), t.each("bytes over", [1, 1000]));
+    let client = streaming_client(t)?;
+    let payload = payload_filling(client.capacity() + excess, qos);
+    client.receive(publish("a/b", &payload).qos(qos, 7));
+    t.expect_streamed(&payload)?;
+    let delivered = t.delivered();
+    let is_start = matches!(&delivered[..], [only] if only.topic == b"a/b" && payload.as_bytes().starts_with(&only.payload));
+    expect(is_start, "one callback, with the start of the payload", format_args!("{delivered:?}"))?;
+    t.expect_sent((qos == 1).then(|| puback(7)))
+}
+
+/// The payload is found behind a topic of 256 bytes or more.
+#[case(needs(SetStream, LargeBuffer))]
+fn skips_a_long_topic(t: &Test) -> Outcome {
+    let client = t.client()?.with_buffer(1000)?.with(Extension::SetStream)?.connected()?;
+    client.receive(publish(&abc(300), "hello"));
+    t.expect_streamed("hello")
+}
+
+/// The payloads of several messages follow each other in the stream.
+#[case(needs(SetStream))]
+fn appends_each_payload(t: &Test) -> Outcome {
+    streaming_client(t)?
+        .receive(publish("a", "12").then(publish("bcd", "3").qos1(1)).then(publish("e", "45")));
+    t.expect_streamed("12345")
+}
+
+/// Nothing of any other type of packet reaches the stream.
+#[case(needs(SetStream))]
+fn gets_no_control_packet(t: &Test) -> Outcome {
+    let client = t.client()?.with(Extension::SetStream)?.connected()?;
+    client.must(Call::subscribe_at("a", 1))?;
+    client.must(Call::unsubscribe("a"))?;
+    client.run(t.keep_alive() + 2 * TOLERANCE);
+    t.expect_streamed("")
+}
+
+/// The stream gets payloads even when there is no callback.
+#[case(needs(SetStream))]
+fn needs_no_callback(t: &Test) -> Outcome {
+    streaming_client(t)?.with(Extension::SetCallback(false))?.receive(publish("a/b", "hello"));
+    t.expect_streamed("hello")
+}
+
+/// With a stream set, a topic that is longer than the buffer is never read past the buffer's end.
+#[case(finding = "F-02", needs(SetStream))]
+fn topic_longer_than_the_buffer(t: &Test) -> Outcome {
+    let client = streaming_client(t)?;
+    let topic = abc(client.capacity() + 10);
+    client.receive(publish(&topic, "x"));
+    t.expect_whole_or_undelivered(&topic, "x")?;
+    client.expect_alive_or_closed()
+}
+
+/// The packet id of a QoS 2 message does not reach the stream.
+#[case(finding = "F-09", needs(SetStream))]
+fn gets_no_qos2_id(t: &Test) -> Outcome {
+    let client = streaming_client(t)?;
+    client.receive(publish("a/b", "hi").qos2(7));
+    if t.network.is_open() { t.expect_streamed("hi") } else { t.expect_nothing_delivered() }
+}

@@ -1,0 +1,4 @@
+//! Cases for rumqttc's API.
+
+pub mod arguments;
+pub mod cancellation;
