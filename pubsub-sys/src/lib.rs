@@ -8,6 +8,6 @@ mod build;
 mod call;
 mod ffi;
 
-pub use build::{Built, Layout, Recipe, Source, Toolchain};
+pub use build::{Built, Layout, Recipe, ReferenceClient, Source, Toolchain};
 pub use call::*;
 pub use ffi::{Defaults, Handle, Host, Library, Message, Plant, Unsupported};

@@ -1,4 +1,7 @@
 // The reference client: PubSubClient's public API with every finding hardened, and QoS 1 and 2.
+//
+// Two rules shape it. A call that cannot make a legal packet returns false and sends nothing. When
+// a packet is cut short or malformed, in either direction, the connection is closed.
 #pragma once
 
 #include <Arduino.h>
@@ -6,7 +9,6 @@
 #include <IPAddress.h>
 #include <Stream.h>
 
-#include "defects.h"
 #include "flows.h"
 
 #ifndef MQTT_MAX_PACKET_SIZE
@@ -65,10 +67,9 @@ class PubSubClient : public Print {
   }
 
   ~PubSubClient();
-#if !DEFECT_F45
+  // A copy would free the same buffers again.
   PubSubClient(const PubSubClient&) = delete;
   PubSubClient& operator=(const PubSubClient&) = delete;
-#endif
 
   PubSubClient& setServer(IPAddress address, uint16_t port);
   PubSubClient& setServer(uint8_t* octets, uint16_t port);
@@ -96,6 +97,7 @@ class PubSubClient : public Print {
   bool publish_P(const char* topic, const char* text, bool retained);
   bool publish_P(const char* topic, const uint8_t* payload, unsigned int length, bool retained);
 
+  // Streams one message: exactly `length` bytes must be written before endPublish().
   bool beginPublish(const char* topic, unsigned int length, bool retained);
   size_t write(uint8_t byte) override;
   size_t write(const uint8_t* bytes, size_t count) override;
@@ -105,6 +107,7 @@ class PubSubClient : public Print {
   bool unsubscribe(const char* filter);
 
  private:
+  // The first byte of each packet, with the flags that are fixed for its type.
   enum Type : uint8_t {
     CONNECT = 0x10,
     CONNACK = 0x20,
@@ -121,9 +124,10 @@ class PubSubClient : public Print {
     PINGRESP = 0xd0,
     DISCONNECT = 0xe0,
   };
+  // The longest fixed header: the first byte, and four of Remaining Length.
   static constexpr size_t HEADER_ROOM = 5;
 
-  // The packet being received.
+  // The packet being received. Its sizes count from its first byte.
   struct Inbound {
     uint8_t first = 0;
     size_t header = 0;
@@ -145,7 +149,6 @@ class PubSubClient : public Print {
   void keepAlive();
 
   // outbound.cpp
-  uint8_t* outbox();
   bool hasRoom(size_t count) const { return staged_ + count <= capacity_; }
   void stageByte(uint8_t byte);
   void stageNumber(uint16_t number);
@@ -153,7 +156,7 @@ class PubSubClient : public Print {
   bool stageString(const char* text);
   Staged seal(uint8_t first, size_t payloadLength);
   bool mayStartPacket();
-  bool transmit(const uint8_t* bytes, size_t count, bool limited = true);
+  bool transmit(const uint8_t* bytes, size_t count);
   bool transmit(Staged packet) { return transmit(packet.bytes, packet.count); }
   bool acknowledge(uint8_t type, uint16_t id);
 
@@ -162,11 +165,9 @@ class PubSubClient : public Print {
 
   // streaming.cpp
   bool sendPublishHeader(const char* topic, size_t length, bool retained);
-  size_t hold(const uint8_t* bytes, size_t count);
-  bool releaseHeldPayload();
 
   // inbound.cpp
-  bool awaitInput(unsigned long since, bool yielding);
+  bool awaitInput(unsigned long since);
   bool receiveByte(Inbound& packet, uint8_t& byte);
   bool receiveUpTo(Inbound& packet, size_t end, Stream* sink = nullptr);
   bool receiveHeader(Inbound& packet);
@@ -181,30 +182,23 @@ class PubSubClient : public Print {
   Client* transport_ = nullptr;
   Stream* sink_ = nullptr;
   IPAddress address_;
-  char* ownedHost_ = nullptr;
-#if DEFECT_F46
-  MqttCallback callback_;
-  const char* host_;
-  uint16_t port_;
-  uint8_t* outbox_;
-#else
-  MqttCallback callback_ = nullptr;
+  // The name to dial, or null to dial address_.
   const char* host_ = nullptr;
+  char* hostCopy_ = nullptr;
   uint16_t port_ = 0;
-  uint8_t* outbox_ = nullptr;
-#endif
+  MqttCallback callback_ = nullptr;
   uint16_t keepAliveSeconds_ = MQTT_KEEPALIVE;
   unsigned long timeout_ = MQTT_SOCKET_TIMEOUT * 1000UL;
 
+  // With a buffer for each direction, a callback can send without overwriting its own arguments.
   uint8_t* inbox_ = nullptr;
+  uint8_t* outbox_ = nullptr;
   size_t capacity_ = 0;
   size_t staged_ = 0;
 
   int state_ = MQTT_DISCONNECTED;
   bool transportUsed_ = false;
   bool delivering_ = false;
-  // Only a defect sets it.
-  bool outOfStep_ = false;
   Flows flows_;
 
   // The keep-alive that this connection's CONNECT promised, in milliseconds.
@@ -215,6 +209,6 @@ class PubSubClient : public Print {
   bool awaitingPong_ = false;
 
   bool streaming_ = false;
+  // The bytes of a streamed payload that the broker still expects.
   size_t owed_ = 0;
-  size_t held_ = 0;
 };

@@ -10,16 +10,18 @@ bool PubSubClient::connect(const char* id, const char* willTopic, uint8_t willQo
 bool PubSubClient::connect(const char* id, const char* user, const char* password, const char* willTopic,
                            uint8_t willQos, bool willRetain, const char* willMessage, bool cleanSession) {
   if (connected()) return true;
-  if (!DEFECT(F23)) state_ = MQTT_CONNECT_FAILED;
-  if (!transport_ && !DEFECT(F28)) return false;
-  if (!outbox_ && !DEFECT(F47)) return false;
-  if ((!id || (willTopic && !willMessage)) && !DEFECT(F24)) return false;
-  if (((willTopic && willQos > 2) || (!*id && !cleanSession)) && !DEFECT(F25)) return false;
+  state_ = MQTT_CONNECT_FAILED;
+  if (!transport_) return false;
+  if (!outbox_) return false;
+  if (!id || (willTopic && !willMessage)) return false;
+  if (willTopic && willQos > 2) return false;
+  // A broker cannot keep a session for a client with no id.
+  if (!*id && !cleanSession) return false;
   if (!maySendString(id) || (user && !maySendString(user))) return false;
   if (willTopic && !maySendTopic(willTopic)) return false;
 
   // MQTT has no way to send a password alone.
-  if (!user && !DEFECT(F25)) password = nullptr;
+  if (!user) password = nullptr;
   uint8_t flags = (user ? 0x80 : 0) | (password ? 0x40 : 0) | (cleanSession ? 0x02 : 0);
   if (willTopic) flags |= 0x04 | willQos << 3 | (willRetain ? 0x20 : 0);
 
@@ -33,9 +35,9 @@ bool PubSubClient::connect(const char* id, const char* user, const char* passwor
   if (!fits || !openTransport()) return false;
 
   interval_ = keepAliveSeconds_ * 1000UL;
-  awaitingPong_ = streaming_ = outOfStep_ = false;
+  awaitingPong_ = streaming_ = false;
   owed_ = 0;
-  if (!transmit(seal(CONNECT, 0)) && !DEFECT(F05)) return close(MQTT_CONNECT_FAILED);
+  if (!transmit(seal(CONNECT, 0))) return close(MQTT_CONNECT_FAILED);
   // A clean session starts with nothing, whatever the CONNACK claims.
   if (cleanSession) flows_.clear();
   return awaitConnack() && resumeFlows();
@@ -51,12 +53,12 @@ bool PubSubClient::openTransport() {
 }
 
 bool PubSubClient::awaitConnack() {
-  if (!awaitInput(millis(), !DEFECT(F22))) return close(state_);
-  const int failed = DEFECT(F23) ? state_ : MQTT_CONNECT_FAILED;
+  if (!awaitInput(millis())) return close(state_);
   Inbound packet;
-  if (!receiveHeader(packet) || packet.total != 4 || !receiveUpTo(packet, 4)) return close(failed);
+  if (!receiveHeader(packet) || packet.total != 4 || !receiveUpTo(packet, 4)) return close(MQTT_CONNECT_FAILED);
   const uint8_t flags = inbox_[2], code = inbox_[3];
-  if ((packet.first != CONNACK || packet.header != 2 || flags > 1) && !DEFECT(F06)) return close(failed);
+  const bool wellFormed = packet.first == CONNACK && packet.header == 2 && flags <= 1;
+  if (!wellFormed) return close(MQTT_CONNECT_FAILED);
   if (code != 0) return close(code);
 
   // The broker holds sessions by client id, so its word says whose flows these are.
@@ -66,22 +68,24 @@ bool PubSubClient::awaitConnack() {
   return true;
 }
 
+// Sends again each PUBLISH and PUBREL that the last connection left unanswered.
 bool PubSubClient::resumeFlows() {
   for (Flow *flow = flows_.first(), *next; flow; flow = next) {
     next = flow->next;
     if (flow->awaits == PUBREL) continue;
-    if (flow->awaits == SUBACK || flow->awaits == UNSUBACK || DEFECT(F48)) {
+    if (flow->awaits == SUBACK || flow->awaits == UNSUBACK) {
       flows_.remove(flow);
     } else if (flow->awaits == PUBCOMP) {
       if (!acknowledge(PUBREL, flow->id)) return false;
     } else {
-      flow->packet()[0] |= 0x08;
+      flow->packet()[0] |= 0x08;  // DUP
       if (!transmit(flow->packet(), flow->size)) return false;
     }
   }
   return true;
 }
 
+// Always false, so that a call that fails can return it.
 bool PubSubClient::close(int state) {
   state_ = state;
   transport_->stop();
@@ -90,39 +94,34 @@ bool PubSubClient::close(int state) {
 }
 
 void PubSubClient::disconnect() {
-  if (!transport_ && !DEFECT(F28)) return;
-  if (DEFECT(F47)) outbox_[1] = 0;
+  if (!transport_) return;
   const uint8_t farewell[] = {DISCONNECT, 0};
-  if (mayStartPacket() && !DEFECT(F11)) transmit(farewell, sizeof farewell);
+  if (mayStartPacket()) transmit(farewell, sizeof farewell);
   transport_->flush();
-  state_ = MQTT_DISCONNECTED;
-  if (!DEFECT(F49)) close(MQTT_DISCONNECTED);
+  close(MQTT_DISCONNECTED);
 }
 
 bool PubSubClient::connected() {
-  if (DEFECT(F29) && transport_ && !transportUsed_ && transport_->connected()) return true;
   return state_ == MQTT_CONNECTED && (transport_->connected() || close(MQTT_CONNECTION_LOST));
 }
 
 bool PubSubClient::loop() {
-  if (DEFECT(F49) && state_ == MQTT_DISCONNECTED && transportUsed_) keepAlive();
   if (!connected()) return false;
   // Reading now would overwrite the callback's arguments.
-  if (delivering_ && !DEFECT(F51)) return true;
-  if (!mayStartPacket()) {
-    // Nothing may be answered inside a streamed payload, so input waits until that ends.
-    if (DEFECT(F37) && transport_->available() && !(transport_->peek() & 6)) receive();
-    return connected();
-  }
+  if (delivering_) return true;
+  // Nothing may be answered inside a streamed payload, so input waits until that ends.
+  if (!mayStartPacket()) return connected();
   keepAlive();
   if (state_ == MQTT_CONNECTED && transport_->available()) receive();
   return connected();
 }
 
 void PubSubClient::keepAlive() {
-  if (interval_ == 0 && !DEFECT(F43)) return;
+  if (interval_ == 0) return;
   const unsigned long now = millis();
-  if (awaitingPong_ && now - pingedAt_ >= interval_ && (!transport_->available() || DEFECT(F44) || interval_ == 0)) {
+  const bool overdue = awaitingPong_ && now - pingedAt_ >= interval_;
+  // The PINGRESP may be among the input that is still unread.
+  if (overdue && !transport_->available()) {
     close(MQTT_CONNECTION_TIMEOUT);
   } else if (now - lastSent_ >= interval_ || (!awaitingPong_ && now - lastHeard_ >= interval_)) {
     const uint8_t ping[] = {PINGREQ, 0};

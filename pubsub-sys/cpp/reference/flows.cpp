@@ -2,8 +2,6 @@
 
 #include <stdlib.h>
 
-#include "defects.h"
-
 Flow* Flows::add(uint16_t id, uint8_t awaits, size_t size) {
   Flow* flow = static_cast<Flow*>(malloc(sizeof(Flow) + size));
   if (!flow) return nullptr;
@@ -36,7 +34,7 @@ uint16_t Flows::freeId(uint8_t inbound) {
     lastId_ = lastId_ == 0xffff ? 1 : lastId_ + 1;
     const Flow* holder = first_;
     while (holder && (holder->id != lastId_ || holder->awaits == inbound)) holder = holder->next;
-    if (!holder || DEFECT(F40)) return lastId_;
+    if (!holder) return lastId_;
   }
   return 0;
 }

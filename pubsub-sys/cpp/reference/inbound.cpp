@@ -2,38 +2,26 @@
 #include "PubSubClient.h"
 
 // On failure the state says why, and the caller closes.
-bool PubSubClient::awaitInput(unsigned long since, bool yielding) {
+bool PubSubClient::awaitInput(unsigned long since) {
   while (!transport_->available()) {
-    const bool lost = !transport_->connected() && !DEFECT(F16);
+    const bool lost = !transport_->connected();
     if (lost || millis() - since >= timeout_) {
       state_ = lost ? MQTT_CONNECTION_LOST : MQTT_CONNECTION_TIMEOUT;
       return false;
     }
-    if (yielding) yield();
+    yield();
   }
   return true;
 }
 
 bool PubSubClient::receiveByte(Inbound& packet, uint8_t& byte) {
-  const int stateBefore = state_;
-  const unsigned long since = DEFECT(F03_DEADLINE) ? millis() : packet.began;
   int value = -1;
-  while (value < 0 && awaitInput(since, true)) {
-    value = transport_->read();
-    if (value < 0 && DEFECT(F15)) {
-      value = 0xff;
-      outOfStep_ = true;
-    }
-  }
-  if (value < 0 && CARELESS(F14) && state_ == MQTT_CONNECTION_TIMEOUT) {
-    state_ = stateBefore;
-    outOfStep_ = true;
-    return false;
-  }
+  // One time-out covers the whole packet. A read() can fail although bytes are available.
+  while (value < 0 && awaitInput(packet.began)) value = transport_->read();
   // Where the next packet starts is no longer known.
   if (value < 0) return close(state_);
   byte = value;
-  if (packet.read < capacity_ || (DEFECT(F47) && packet.read < 4)) inbox_[packet.read] = byte;
+  if (packet.read < capacity_) inbox_[packet.read] = byte;
   packet.read++;
   return true;
 }
@@ -54,18 +42,13 @@ bool PubSubClient::receiveHeader(Inbound& packet) {
     if (!receiveByte(packet, digit)) return false;
     packet.total |= size_t(digit & 0x7f) << shift;
   }
-  if (DEFECT(F54) && packet.total > 0xffff) {
-    packet.total &= 0xffff;
-    outOfStep_ = true;
-  }
   packet.header = packet.read;
   packet.total += packet.header;
 
+  // Only a payload that goes to a stream may be larger than the buffer.
   const bool streamed = sink_ && (packet.first & 0xf0) == PUBLISH;
   if (packet.total <= capacity_ || streamed) return true;
-  if (!CARELESS(F03)) return close(MQTT_DISCONNECTED);
-  receiveUpTo(packet, packet.total);
-  return false;
+  return close(MQTT_DISCONNECTED);
 }
 
 uint16_t PubSubClient::numberAt(size_t offset) const { return inbox_[offset] << 8 | inbox_[offset + 1]; }
@@ -74,9 +57,6 @@ void PubSubClient::receive() {
   Inbound packet;
   if (!receiveHeader(packet)) return;
   lastHeard_ = millis();
-  // With these defects a packet is read whole before it is checked, and F-17 never checks it.
-  const bool unwanted = DEFECT(F17) && !callback_ && (packet.first & 0xf0) == PUBLISH;
-  if (!sink_ && (DEFECT(F14) || unwanted) && (!receiveUpTo(packet, packet.total) || unwanted)) return;
   if ((packet.first & 0xf0) == PUBLISH) {
     receivePublish(packet);
   } else if (receiveUpTo(packet, packet.total)) {
@@ -93,13 +73,7 @@ void PubSubClient::receiveControl(Inbound& packet) {
   const bool wellFormed = type == PINGRESP ? remaining == 0
                           : type == SUBACK ? remaining == 3 && id && (code <= 2 || code == 0x80)
                                            : isAck && remaining == 2 && id;
-  if (!wellFormed) {
-    if (!CARELESS(F18)) return (void)close(MQTT_DISCONNECTED);
-    outOfStep_ = true;
-    const uint8_t echo[] = {type == PUBREC ? PUBREL : PUBCOMP, uint8_t(remaining), uint8_t(id >> 8), uint8_t(id)};
-    if (type == PUBREC || type == PUBREL) transmit(echo, sizeof echo);
-    return;
-  }
+  if (!wellFormed) return (void)close(MQTT_DISCONNECTED);
 
   Flow* flow = flows_.find(id, type);
   if (type == PUBREC) {
@@ -107,10 +81,10 @@ void PubSubClient::receiveControl(Inbound& packet) {
     acknowledge(PUBREL, id);
     return;
   }
-  const bool known = flow;
   flows_.remove(flow);
   if (type == PINGRESP) awaitingPong_ = false;
-  if (type == PUBREL) known || !DEFECT(F50) ? acknowledge(PUBCOMP, id) : close(MQTT_DISCONNECTED);
+  // Even for an unknown id: the broker may have missed an earlier PUBCOMP.
+  if (type == PUBREL) acknowledge(PUBCOMP, id);
   // subscribe() has long returned, so closing is the only way to say that it failed.
-  if (type == SUBACK && code == 0x80 && !DEFECT(F10)) close(MQTT_DISCONNECTED);
+  if (type == SUBACK && code == 0x80) close(MQTT_DISCONNECTED);
 }

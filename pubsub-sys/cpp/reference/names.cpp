@@ -2,8 +2,7 @@
 
 #include <string.h>
 
-#include "defects.h"
-
+// UTF-8 in its shortest form, with no NUL and no surrogate.
 bool isString(const uint8_t* bytes, size_t count) {
   static const uint32_t smallest[] = {1, 0x80, 0x800, 0x10000};
   for (size_t at = 0; at < count;) {
@@ -26,15 +25,15 @@ bool isTopicName(const uint8_t* bytes, size_t count) {
 }
 
 bool maySendString(const char* text) {
-  return DEFECT(F26) || isString(reinterpret_cast<const uint8_t*>(text), strlen(text));
+  return isString(reinterpret_cast<const uint8_t*>(text), strlen(text));
 }
 
 bool maySendTopic(const char* topic) {
-  return topic && (DEFECT(F26) || isTopicName(reinterpret_cast<const uint8_t*>(topic), strlen(topic)));
+  return topic && isTopicName(reinterpret_cast<const uint8_t*>(topic), strlen(topic));
 }
 
+// A wildcard fills a whole level, and `#` only the last.
 bool maySendFilter(const char* filter) {
-  if (DEFECT(F26)) return true;
   for (const char* at = filter; *at; at++) {
     const bool opensLevel = at == filter || at[-1] == '/';
     if (*at == '#' && (!opensLevel || at[1])) return false;

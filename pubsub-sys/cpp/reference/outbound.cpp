@@ -7,10 +7,7 @@ static constexpr size_t TRANSFER_LIMIT = MQTT_MAX_TRANSFER_SIZE;
 static constexpr size_t TRANSFER_LIMIT = SIZE_MAX;
 #endif
 
-// With a buffer of its own, sending leaves the callback's arguments alone.
-uint8_t* PubSubClient::outbox() { return DEFECT(F41) ? inbox_ : outbox_; }
-
-void PubSubClient::stageByte(uint8_t byte) { outbox()[staged_++] = byte; }
+void PubSubClient::stageByte(uint8_t byte) { outbox_[staged_++] = byte; }
 
 void PubSubClient::stageNumber(uint16_t number) {
   stageByte(number >> 8);
@@ -24,7 +21,8 @@ void PubSubClient::stageUnchecked(const char* text) {
 
 bool PubSubClient::stageString(const char* text) {
   const size_t length = strlen(text);
-  if (!hasRoom(2 + length) || (length > 0xffff && !DEFECT(F33))) return false;
+  if (length > 0xffff) return false;
+  if (!hasRoom(2 + length)) return false;
   stageUnchecked(text);
   return true;
 }
@@ -32,28 +30,26 @@ bool PubSubClient::stageString(const char* text) {
 // Puts the fixed header right in front of what has been staged.
 PubSubClient::Staged PubSubClient::seal(uint8_t first, size_t payloadLength) {
   size_t remaining = staged_ - HEADER_ROOM + payloadLength;
-  if (DEFECT(F04)) remaining &= 0xffff;
   const size_t digits = 1 + (remaining >= 1u << 7) + (remaining >= 1u << 14) + (remaining >= 1u << 21);
   const size_t start = HEADER_ROOM - 1 - digits;
-  outbox()[start] = first;
+  outbox_[start] = first;
   for (size_t at = start + 1; at < HEADER_ROOM; at++, remaining >>= 7) {
-    outbox()[at] = (remaining & 0x7f) | (at + 1 < HEADER_ROOM ? 0x80 : 0);
+    outbox_[at] = (remaining & 0x7f) | (at + 1 < HEADER_ROOM ? 0x80 : 0);
   }
-  return {outbox() + start, staged_ - start};
+  return {outbox_ + start, staged_ - start};
 }
 
-bool PubSubClient::mayStartPacket() { return connected() && (owed_ == 0 || DEFECT(F36)); }
+// A packet sent inside a streamed payload would become part of that payload.
+bool PubSubClient::mayStartPacket() { return connected() && owed_ == 0; }
 
-bool PubSubClient::transmit(const uint8_t* bytes, size_t count, bool limited) {
+bool PubSubClient::transmit(const uint8_t* bytes, size_t count) {
   while (count > 0) {
     size_t offered = count;
-    if (limited && count > TRANSFER_LIMIT) offered = TRANSFER_LIMIT;
-    if (DEFECT(F38) && TRANSFER_LIMIT != SIZE_MAX) offered &= 0xff;
+    if (offered > TRANSFER_LIMIT) offered = TRANSFER_LIMIT;
     const size_t taken = transport_->write(bytes, offered);
     lastSent_ = millis();
-    if (taken < offered && DEFECT(F05)) return false;
     // Part of a packet may have gone out, so this link can carry no other.
-    if (taken == 0 && offered > 0) return close(MQTT_CONNECTION_LOST);
+    if (taken == 0) return close(MQTT_CONNECTION_LOST);
     bytes += taken;
     count -= taken;
   }

@@ -3,7 +3,7 @@
 #include "names.h"
 
 bool PubSubClient::publish(const char* topic, const char* text, bool retained) {
-  return publish(topic, reinterpret_cast<const uint8_t*>(text), text || DEFECT(F55) ? strlen(text) : 0, retained);
+  return publish(topic, reinterpret_cast<const uint8_t*>(text), text ? strlen(text) : 0, retained);
 }
 
 bool PubSubClient::publish(const char* topic, const uint8_t* payload, unsigned int length, bool retained) {
@@ -21,11 +21,12 @@ bool PubSubClient::publish(const char* topic, const uint8_t* payload, unsigned i
 
   const Staged packet = seal(PUBLISH | qos << 1 | retained, 0);
   if (qos) {
+    // Kept until it is acknowledged, so that a resumed session can send it again.
     Flow* flow = id ? flows_.add(id, qos == 1 ? PUBACK : PUBREC, packet.count) : nullptr;
     if (!flow) return false;
     memcpy(flow->packet(), packet.bytes, packet.count);
   }
-  return releaseHeldPayload() && transmit(packet);
+  return transmit(packet);
 }
 
 bool PubSubClient::subscribe(const char* filter, uint8_t qos) { return qos <= 2 && request(SUBSCRIBE, filter, qos); }
@@ -33,7 +34,7 @@ bool PubSubClient::subscribe(const char* filter, uint8_t qos) { return qos <= 2 
 bool PubSubClient::unsubscribe(const char* filter) { return request(UNSUBSCRIBE, filter, -1); }
 
 bool PubSubClient::request(uint8_t type, const char* filter, int qos) {
-  if (!filter && !DEFECT(F08)) return false;
+  if (!filter) return false;
   if (strlen(filter) > capacity_ || !maySendFilter(filter) || !mayStartPacket()) return false;
   const uint16_t id = flows_.freeId(PUBREL);
   staged_ = HEADER_ROOM;
@@ -41,7 +42,7 @@ bool PubSubClient::request(uint8_t type, const char* filter, int qos) {
   stageNumber(id);
   if (!stageString(filter)) return false;
   if (type == SUBSCRIBE) {
-    if (!hasRoom(1) && !DEFECT(F08)) return false;
+    if (!hasRoom(1)) return false;
     stageByte(qos);
   }
   return flows_.add(id, type == SUBSCRIBE ? SUBACK : UNSUBACK) && transmit(seal(type, 0));

@@ -10,7 +10,7 @@ PubSubClient::PubSubClient(Client& transport) : PubSubClient() { setClient(trans
 
 PubSubClient::~PubSubClient() {
   flows_.clear();
-  free(ownedHost_);
+  free(hostCopy_);
   free(inbox_);
   free(outbox_);
 }
@@ -27,9 +27,10 @@ PubSubClient& PubSubClient::setServer(uint8_t* octets, uint16_t port) {
 }
 
 PubSubClient& PubSubClient::setServer(const char* host, uint16_t port) {
-  free(ownedHost_);
-  ownedHost_ = host ? strdup(host) : nullptr;
-  host_ = DEFECT(F27) ? host : ownedHost_;
+  // The caller's string may be gone by the time of connect().
+  free(hostCopy_);
+  hostCopy_ = host ? strdup(host) : nullptr;
+  host_ = hostCopy_;
   port_ = host_ ? port : 0;
   return *this;
 }
@@ -40,7 +41,8 @@ PubSubClient& PubSubClient::setCallback(MqttCallback callback) {
 }
 
 PubSubClient& PubSubClient::setClient(Client& transport) {
-  if (transport_ != &transport && !DEFECT(F29)) {
+  // A session belongs to the transport that it was opened on.
+  if (transport_ != &transport) {
     state_ = MQTT_DISCONNECTED;
     transportUsed_ = false;
   }
@@ -64,21 +66,19 @@ PubSubClient& PubSubClient::setSocketTimeout(uint16_t seconds) {
 }
 
 bool PubSubClient::setBufferSize(size_t size) {
-  if (size < (DEFECT(F47) ? 1 : SMALLEST_BUFFER)) return false;
+  if (size < SMALLEST_BUFFER) return false;
   // The callback's arguments point into the inbox.
-  if (delivering_ && !DEFECT(F42)) return false;
-  if (DEFECT(F07)) capacity_ = size;
+  if (delivering_) return false;
 
   // Sketches write a NUL after the payload.
-  const size_t spare = DEFECT(F01) ? 0 : 1;
-  uint8_t* inbox = static_cast<uint8_t*>(malloc(size + spare));
+  uint8_t* inbox = static_cast<uint8_t*>(malloc(size + 1));
   uint8_t* outbox = inbox ? static_cast<uint8_t*>(malloc(size)) : nullptr;
   if (!outbox) {
     free(inbox);
     return false;
   }
-  // With the defect of F-46, outbox_ is unset until there is an inbox.
-  if (inbox_) free(outbox_);
+  // Only now, so that a failure leaves the old buffers in use.
+  free(outbox_);
   free(inbox_);
   inbox_ = inbox;
   outbox_ = outbox;

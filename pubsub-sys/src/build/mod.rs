@@ -2,6 +2,7 @@
 
 mod cache;
 mod compiler;
+mod defects;
 mod embedded;
 mod layout;
 mod manifest;
@@ -19,6 +20,7 @@ use anyhow::{Context, Result, bail};
 
 use cache::{Cache, Entry};
 use compiler::Compiler;
+pub use defects::ReferenceClient;
 pub use layout::Layout;
 use object::{Digests, Object};
 use plan::Plan;
@@ -28,7 +30,7 @@ const ATTEMPTS: usize = 3;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
-    /// This project's reference client.
+    /// This project's reference client, with the defects that the recipe's `DEFECT_` defines select.
     Bundled,
     /// A library's root, or its `src`.
     Folder(PathBuf),
@@ -138,8 +140,9 @@ impl Toolchain {
             .file("library.so", |output| self.compiler.link(&plan.link_flags, &inputs, output))?;
 
         let ours = |file: &Path| plan.ours.iter().any(|entry| file.starts_with(&entry.folder));
+        let bundled = |file: &Path| plan.bundled.iter().any(|it| file.starts_with(&it.folder));
         let mut own_files: Vec<_> = (objects.iter().flat_map(|object| &object.inputs))
-            .filter(|file| file.starts_with(&plan.layout.root) && !ours(file))
+            .filter(|file| bundled(file) || file.starts_with(&plan.layout.root) && !ours(file))
             .cloned()
             .collect();
         own_files.sort_unstable();

@@ -9,7 +9,7 @@ use anyhow::{Context, Result, ensure};
 use super::cache::{Cache, Entry};
 use super::compiler::Compiler;
 use super::layout::{self, Layout};
-use super::{Recipe, Source, embedded};
+use super::{Recipe, Source, defects, embedded};
 
 /// These follow the user's `CXXFLAGS`, and so win. The level is pinned because it changes verdicts.
 /// Beside checking bounds, the assertions keep `std::string`, and so its allocations, in the object.
@@ -44,16 +44,18 @@ pub struct Plan {
     pub link_flags: Vec<OsString>,
     /// The shim and the glue.
     pub ours: [Entry; 2],
-    pub bundled: Option<Entry>,
+    /// The copies of the reference client that are used.
+    pub bundled: Vec<Entry>,
 }
 
 impl Plan {
     pub fn new(recipe: &Recipe, compiler: &Compiler, cache: &Cache) -> Result<Self> {
+        let mut defines = recipe.defines.clone();
         let (layout, bundled) = match &recipe.source {
-            Source::Folder(folder) => (Layout::find(folder)?, None),
+            Source::Folder(folder) => (Layout::find(folder)?, Vec::new()),
             Source::Bundled => {
-                let entry = embedded::unpack("reference", cache)?;
-                (Layout::find(&entry.folder)?, Some(entry))
+                defines.retain(|define| !defects::is_defect(define));
+                defects::unpack(&recipe.defines, cache)?
             }
         };
         let (shim, glue) = (embedded::unpack("shim", cache)?, embedded::unpack("glue", cache)?);
@@ -71,7 +73,7 @@ impl Plan {
             flags.push(joined("-I", &folder));
             visible.extend(layout::headers(&folder));
         }
-        flags.extend(define_flags(&recipe.defines)?);
+        flags.extend(define_flags(&defines)?);
         flags.extend(recipe.hasty.then(|| "-fno-sanitize=vptr".into()));
         // clang++ alone reports indexing NULL, which would give that crash another kind in a ledger.
         flags.extend(compiler.is_clang().then(|| "-fno-sanitize=pointer-overflow".into()));

@@ -2,6 +2,7 @@
 
 mod api;
 mod cache;
+mod defects;
 mod faults;
 mod layout;
 mod support;

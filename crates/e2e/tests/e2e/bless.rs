@@ -2,17 +2,16 @@
 
 use crate::user::*;
 
-fn fork_with(defects: &str) -> User {
-    let user = User::with_library();
+fn fork_with(findings: &[&str]) -> User {
+    let user = User::new();
+    user.copy_with_defects("lib", findings);
     user.write("lib/library.properties", "name=MyFork\nversion=1.0\n");
-    let defines: String = defects.split(' ').map(|id| format!("#define DEFECT_{id} 1\n")).collect();
-    user.write("lib/defects.h", defines + &user.read("lib/defects.h"));
     user
 }
 
 #[test]
 fn writes_a_ledger_that_is_green_and_then_leaves_it_alone() {
-    let user = fork_with("F02 F11 F38");
+    let user = fork_with(&["F-02", "F-11", "F-38"]);
     user.run("--library lib").ends(RED).says("--library lib --bless");
     user.run("--library lib --findings mine.toml --bless")
         .ends(GREEN)
@@ -25,7 +24,7 @@ fn writes_a_ledger_that_is_green_and_then_leaves_it_alone() {
 
 #[test]
 fn changes_only_what_ran_and_keeps_comments() {
-    let user = fork_with("F10");
+    let user = fork_with(&["F-10"]);
     let ledger = "# ours\n[subjects.mine.findings]\nF-11 = \"open\"  # soon\nF-10 = \"hardened\"\n";
     user.write("findings.toml", ledger);
     user.run("--library lib --bless --finding F-11").ends(GREEN).says("changed F-11");
@@ -43,21 +42,19 @@ fn never_excuses_a_baseline_failure() {
 #[test]
 fn a_new_table_records_how_the_library_was_built() {
     let user = User::with_library();
-    user.write("board/board_config.h", "#define DEFECT_F11 SILENT\n");
-    user.write(
-        "lib/defects.h",
-        format!("#include <board_config.h>\n{}", user.read("lib/defects.h")),
-    );
+    user.plant_silent_switch("lib");
+    user.write("board/board_config.h", "#define SILENT BOARD_IS_SILENT\n");
+    user.edit("lib/connection.cpp", "#include", "#include <board_config.h>\n#include");
     user.write("ci/keep", "");
     let run = "--library lib --findings ci/ledger.toml --finding F-11";
     user.run(run).ends(COULD_NOT_RUN);
-    user.run(&format!("{run} --include board --define SILENT --bless")).ends(GREEN);
+    user.run(&format!("{run} --include board --define BOARD_IS_SILENT --bless")).ends(GREEN);
     user.run(run).ends(GREEN).says("1 expected failures");
 }
 
 #[test]
 fn says_when_a_new_table_is_partial_or_a_table_is_another_librarys() {
-    let user = fork_with("F11");
+    let user = fork_with(&["F-11"]);
     user.run("--library lib --finding F-11").says("written for PubSubClient");
     let bless = || user.run("--library lib --finding F-11 --bless").ends(GREEN);
     bless().says("holds only what ran").never_says("written for");

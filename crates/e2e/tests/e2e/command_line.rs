@@ -71,11 +71,9 @@ fn selects(#[case] arguments: &str, #[case] listed: &str) {
 fn the_library_comes_from_the_environment_or_the_ledger() {
     let user = User::new();
     user.copy_reference("fork/src");
+    user.plant_silent_switch("fork/src");
     user.write("fork/library.properties", "name=Mine\r\nversion=1.2\r\n");
-    user.write(
-        "ci/ledger.toml",
-        "[subjects.mine]\nlibrary = \"../fork\"\ndefines = [\"DEFECT_F11\"]",
-    );
+    user.write("ci/ledger.toml", "[subjects.mine]\nlibrary = \"../fork\"\ndefines = [\"SILENT\"]");
     Run::of(user.command("--finding F-11").env("PUBSUBCLIENT_DIR", "fork/src"))
         .ends(GREEN)
         .says("Mine 1.2 in");

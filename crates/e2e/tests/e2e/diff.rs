@@ -13,16 +13,18 @@ fn two_copies() -> User {
 
 #[test]
 fn a_library_with_crashes_does_not_differ_from_its_copy() {
-    let user = two_copies();
+    let user = User::new();
+    user.copy_with_defects("old", &["F-02"]);
+    user.copy_with_defects("lib", &["F-02"]);
     user.edit("lib/delivery.cpp", "#include", "// Every line moves down.\n#include");
-    let run = user.run("--library old --diff lib --define DEFECT_F02 malformed::");
+    let run = user.run("--library old --diff lib malformed::");
     run.ends(GREEN).says("verdict: no difference");
 }
 
 #[test]
 fn one_edit_is_one_group_whose_command_shows_it_in_full() {
     let user = two_copies();
-    user.edit("lib/connection.cpp", "!DEFECT(F11)", "false");
+    user.edit("lib/connection.cpp", SENDS_DISCONNECT, "");
     let run = user.run("--library old --diff lib disconnect::").ends(RED);
     let run = run.says("(1 newly failing): `tx DISCONNECT` is gone").never_says("# CONNECT");
     let commands: Vec<_> =

@@ -134,7 +134,8 @@ fn only_the_right_open_finding_explains_a_failure(
     #[case] status: i32,
     #[case] words: &str,
 ) {
-    let user = User::with_library();
+    let user = User::new();
+    user.copy_with_defects("lib", &["F-05"]);
     user.write("findings.toml", format!("[subjects.mine.findings]\n{open} = \"open\"\n"));
-    user.run("--library lib --define DEFECT_F05 --explore 2").ends(status).says(words);
+    user.run("--library lib --explore 2").ends(status).says(words);
 }

@@ -15,7 +15,11 @@ use crate::user::*;
 const F11: &str = "--library lib --finding F-11";
 
 #[rstest]
-#[case::source("lib/connection.cpp", "!DEFECT(F11)", " DEFECT(F11)")]
+#[case::source(
+    "lib/connection.cpp",
+    "if (mayStartPacket()) transmit",
+    "if(!mayStartPacket()) transmit"
+)]
 #[case::header("lib/PubSubClient.h", "DISCONNECT = 0xe0", "DISCONNECT = 0xc0")]
 fn an_edit_that_keeps_size_and_time_stamp_is_seen(
     #[case] file: &str,
@@ -33,8 +37,9 @@ fn an_edit_that_keeps_size_and_time_stamp_is_seen(
 #[test]
 fn other_compiler_flags_make_another_build() {
     let user = User::with_library();
+    user.plant_silent_switch("lib");
     user.run(F11).ends(GREEN);
-    Run::of(user.command(F11).env("CXXFLAGS", "-DDEFECT_F11")).ends(RED);
+    Run::of(user.command(F11).env("CXXFLAGS", "-DSILENT")).ends(RED);
 }
 
 #[test]

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
 use std::time::Duration;
 
+use pubsub_sys::ReferenceClient;
 use tempfile::TempDir;
 
 pub const GREEN: i32 = 0;
@@ -14,6 +15,9 @@ pub const COULD_NOT_RUN: i32 = 2;
 
 /// The first line of the function that every plain `publish` goes through.
 const IN_PUBLISH: &str = "  if (!mayStartPacket() || !maySendTopic(topic) ||";
+
+/// The line of `connection.cpp` that sends DISCONNECT, without which a library has F-11.
+pub const SENDS_DISCONNECT: &str = "if (mayStartPacket()) transmit(farewell, sizeof farewell);";
 
 pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
@@ -47,14 +51,19 @@ impl User {
     }
 
     pub fn copy_reference(&self, folder: &str) {
-        for file in
-            fs::read_dir(workspace().join("pubsub-sys/cpp/reference")).unwrap().map(Result::unwrap)
-        {
-            self.write(
-                &format!("{folder}/{}", file.file_name().display()),
-                fs::read(file.path()).unwrap(),
-            );
-        }
+        self.copy_with_defects(folder, &[]);
+    }
+
+    /// Writes the reference client with the defects of these findings.
+    pub fn copy_with_defects(&self, folder: &str, findings: &[&str]) {
+        let defines: Vec<_> = findings.iter().map(|id| pubsub_conform::defect_define(id)).collect();
+        ReferenceClient::new(&defines).unwrap().write(&self.path(folder)).unwrap();
+    }
+
+    /// Gives the library in `folder` the defect of F-11 whenever the macro `SILENT` is true.
+    pub fn plant_silent_switch(&self, folder: &str) {
+        let switched = format!("\n#if !SILENT\n{SENDS_DISCONNECT}\n#endif");
+        self.edit(&format!("{folder}/connection.cpp"), SENDS_DISCONNECT, &switched);
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

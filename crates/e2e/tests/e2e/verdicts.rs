@@ -174,15 +174,15 @@ fn a_capability(
 
 #[test]
 fn the_flip() {
-    let user = User::with_library();
-    user.edit("lib/delivery.cpp", "if (!CARELESS(F02)) return reject();", "/* unchecked */");
+    let user = User::new();
+    user.copy_with_defects("lib", &["F-02"]);
     user.write(
         "findings.toml",
         "[subjects.mine.findings]\nF-02 = { status = \"open\", fails = [\"memory\"] }\n",
     );
     let open = user.run("--library lib").ends(GREEN).says("open findings (1):\n  F-02");
 
-    user.edit("lib/delivery.cpp", "/* unchecked */", "return reject();");
+    user.copy_reference("lib");
     let fixed =
         user.run("--library lib").ends(RED).says("Unexpected pass: F-02").says("findings.toml:2:");
     assert_eq!(fixed.cases("FAILED").len(), open.text.matches("[F-02 open]").count());
