@@ -10,6 +10,6 @@ mod build;
 #[allow(unsafe_code)]
 mod ffi;
 
-pub use build::{Built, Layout, Recipe, Source, Toolchain};
 
 pub use ffi::{Handle, Host, Library, Message, Unsupported};
+pub use build::{Built, Layout, Recipe, ReferenceClient, Source, Toolchain};
