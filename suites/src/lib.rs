@@ -1,6 +1,6 @@
 //! The cases of pubsub-conform, and the program that runs them.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod cases;
 mod cli;
@@ -60,7 +60,11 @@ impl Colour {
 
 pub fn main(origin: Origin) -> ExitCode {
     if conform_sandbox::is_worker() {
-        worker::serve();
+        // SAFETY: nothing has run yet.
+        #[allow(unsafe_code)]
+        unsafe {
+            worker::serve()
+        };
     }
     end_quietly_on_a_closed_pipe();
     match run(&Options::from_command_line(), &origin) {

@@ -46,7 +46,10 @@ pub struct Job {
     pub task: Task,
 }
 
-pub fn serve() -> ! {
+/// # Safety
+/// As for [`conform_sandbox::serve`].
+#[allow(unsafe_code)]
+pub unsafe fn serve() -> ! {
     // Done once here, and not in every child.
     std::sync::LazyLock::force(&CASES);
     let mut loaded: HashMap<Target, Subject> = HashMap::new();
@@ -56,7 +59,8 @@ pub fn serve() -> ! {
         }
         Ok(loaded[&job.target].clone())
     };
-    conform_sandbox::serve(prepare, perform)
+    // SAFETY: `prepare` starts no thread, and the caller answers for the rest.
+    unsafe { conform_sandbox::serve(prepare, perform) }
 }
 
 fn load(target: &Target) -> Result<Subject> {

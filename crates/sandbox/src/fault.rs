@@ -3,7 +3,7 @@
 use std::os::unix::process::ExitStatusExt;
 use std::process::ExitStatus;
 
-use super::printable;
+use super::output::printable;
 use super::protocol::Stop;
 
 /// What a sanitizer calls the signals that it reports.

@@ -1,15 +1,17 @@
 //! Memory that a job's process shares with its worker, so that its records outlive it.
 
 use std::cell::UnsafeCell;
-use std::io;
-use std::sync::atomic::{AtomicU8, AtomicU64, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Mutex, PoisonError};
+use std::num::NonZero;
+use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, AtomicUsize, Ordering::SeqCst};
+use std::sync::{LazyLock, Mutex, PoisonError};
+use std::time::Instant;
 
+use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::process::{exit_now, flush_c_streams};
 use super::protocol::Stop;
-use super::{exit_now, flush_c_streams, limits};
 
 const CAPACITY: usize = 32 << 20;
 /// Each record follows its length, since an encoding may be empty.
@@ -19,6 +21,7 @@ const PREFIX: usize = size_of::<u32>();
 struct Shared {
     /// The code of a `Stop`, or 0.
     stop: AtomicU8,
+    cpu_ms: AtomicU32,
     restarted_ms: AtomicU64,
     /// Moves only once a record is whole.
     length: AtomicUsize,
@@ -29,6 +32,7 @@ struct Shared {
 unsafe impl Sync for Shared {}
 
 static WRITING: Mutex<()> = Mutex::new(());
+static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 /// Where a job keeps its records: 32 MiB in all.
 #[derive(Clone, Copy)]
@@ -41,7 +45,6 @@ pub struct Mark(usize);
 impl Journal {
     /// A record that does not fit ends the job, as a hang.
     pub fn append(&self, record: &impl Serialize) {
-        limits::exit_if_descendant();
         let writing = WRITING.lock().unwrap_or_else(PoisonError::into_inner);
         let start = self.length();
         // SAFETY: the lock is held, and no other process touches the bytes while the job lives.
@@ -67,7 +70,6 @@ impl Journal {
 
     /// Drops the records made since `mark`, and with them any later mark.
     pub fn rewind(&self, mark: Mark) {
-        limits::exit_if_descendant();
         self.0.length.fetch_min(mark.0, SeqCst);
     }
 
@@ -83,22 +85,17 @@ impl Journal {
 
     /// Gives the job its full time again. It makes no system call.
     pub fn restart_limits(&self) {
-        limits::exit_if_descendant();
-        self.0.restarted_ms.store(limits::restart(), SeqCst);
+        self.0.cpu_ms.store(0, SeqCst);
+        self.0.restarted_ms.store(EPOCH.elapsed().as_millis() as u64, SeqCst);
     }
 
-    pub(super) fn map() -> io::Result<Self> {
-        let (access, sharing) =
-            (libc::PROT_READ | libc::PROT_WRITE, libc::MAP_SHARED | libc::MAP_ANONYMOUS);
+    pub(super) fn map() -> nix::Result<Self> {
+        let size = const { NonZero::new(size_of::<Shared>()).unwrap() };
+        let access = ProtFlags::PROT_READ | ProtFlags::PROT_WRITE;
         // SAFETY: this asks for a fresh mapping, at an address of the kernel's choice.
-        let address = unsafe {
-            libc::mmap(std::ptr::null_mut(), size_of::<Shared>(), access, sharing, -1, 0)
-        };
-        if address == libc::MAP_FAILED {
-            return Err(io::Error::last_os_error());
-        }
+        let address = unsafe { mmap_anonymous(None, size, access, MapFlags::MAP_SHARED) }?;
         // SAFETY: the mapping is aligned, never unmapped, and all zeros, which is a valid `Shared`.
-        Ok(Self(unsafe { &*address.cast() }))
+        Ok(Self(unsafe { address.cast().as_ref() }))
     }
 
     pub(super) fn clear(&self) {
@@ -108,7 +105,6 @@ impl Journal {
     }
 
     pub(super) fn end(&self, stop: Stop) -> ! {
-        limits::exit_if_descendant();
         flush_c_streams();
         self.set_stop(stop);
         exit_now(0)
@@ -123,8 +119,15 @@ impl Journal {
         Stop::from_code(self.0.stop.load(SeqCst))
     }
 
-    pub(super) fn restarted_ms(&self) -> u64 {
-        self.0.restarted_ms.load(SeqCst)
+    /// Adds to the CPU time used since the limits were restarted, and returns what it was.
+    pub(super) fn charge_cpu(&self, ms: u32) -> u32 {
+        self.0.cpu_ms.fetch_add(ms, SeqCst)
+    }
+
+    /// The time since the limits were restarted, unless a wild write has put that in the future.
+    pub(super) fn waited_ms(&self) -> Option<u64> {
+        let restarted_ms = self.0.restarted_ms.load(SeqCst);
+        (EPOCH.elapsed().as_millis() as u64).checked_sub(restarted_ms)
     }
 
     /// # Safety

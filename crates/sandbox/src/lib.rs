@@ -4,12 +4,19 @@
 //! child writes its records to a journal in shared memory, and the worker sends them back however the child ended.
 //! Worker and child print to a pipe that the runner reads.
 
+#![deny(unsafe_code)]
+
 mod fault;
+#[allow(unsafe_code)]
 mod journal;
+#[allow(unsafe_code)]
 mod limits;
 mod output;
+#[allow(unsafe_code)]
+mod process;
 mod protocol;
 mod symbolize;
+#[allow(unsafe_code)]
 mod worker;
 mod workers;
 
@@ -19,26 +26,3 @@ pub use output::printable;
 pub use symbolize::{first_frames, look_up_frames, symbolize};
 pub use worker::{is_worker, serve};
 pub use workers::{Ended, Workers};
-
-/// Turns the -1 of a system call into its error.
-fn checked(result: libc::c_int) -> std::io::Result<libc::c_int> {
-    if result == -1 { Err(std::io::Error::last_os_error()) } else { Ok(result) }
-}
-
-/// Kills every process in the group that `leader` leads; 0 is the caller's own group.
-fn kill_group(leader: libc::pid_t) {
-    // SAFETY: the call touches no memory, and is safe in a signal handler.
-    unsafe { libc::kill(-leader, libc::SIGKILL) };
-}
-
-/// Ends this process without running the exit handlers that it inherited.
-fn exit_now(status: libc::c_int) -> ! {
-    // SAFETY: the call touches no memory, and is safe in a signal handler.
-    unsafe { libc::_exit(status) }
-}
-
-/// Writes out what a library has left in C's stream buffers.
-fn flush_c_streams() {
-    // SAFETY: a null stream stands for all of them.
-    unsafe { libc::fflush(std::ptr::null_mut()) };
-}

@@ -5,18 +5,21 @@
 //! also ends a job that has stopped or that blocks signals. Handlers use only atomics and plain system calls.
 
 use std::io;
-use std::mem::zeroed;
-use std::os::fd::RawFd;
-use std::ptr::null_mut;
+use std::os::fd::{AsRawFd, BorrowedFd};
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, Ordering::SeqCst};
-use std::time::Instant;
+use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, Ordering::SeqCst};
 
-use libc::{c_int, pid_t};
+use libc::c_int;
+use nix::errno::Errno;
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::resource::{Resource, UsageWho, getrusage, setrlimit};
+use nix::sys::signal::{self, SaFlags, SigAction, SigHandler, SigSet, Signal};
+use nix::unistd::{self, ForkResult, Pid, alarm, setpgid};
 
 use super::journal::Journal;
+use super::process::{exit_now, kill_group};
 use super::protocol::Stop;
-use super::{checked, exit_now, kill_group};
 
 // `Stop::summary` states these three.
 const CPU_MS: u32 = 2_000;
@@ -27,37 +30,31 @@ const TICK_MS: u32 = 20;
 
 struct Watched {
     journal: Journal,
-    socket: RawFd,
-    epoch: Instant,
+    socket: BorrowedFd<'static>,
 }
 
 static WATCHED: OnceLock<Watched> = OnceLock::new();
 /// The running job's process, or 0.
 static CHILD: AtomicI32 = AtomicI32::new(0);
-/// 0 in the worker, 1 in a job, and more in what a job forks.
-static GENERATION: AtomicU32 = AtomicU32::new(0);
-static CPU_USED_MS: AtomicU32 = AtomicU32::new(0);
+static FORKING_A_JOB: AtomicBool = AtomicBool::new(false);
+static IN_JOB: AtomicBool = AtomicBool::new(false);
 static MEMORY_AT_START: AtomicU64 = AtomicU64::new(0);
 
 /// Sets up the worker, whatever signal state it inherited.
-pub fn install(journal: Journal, socket: RawFd) -> io::Result<()> {
-    WATCHED.get_or_init(|| Watched { journal, socket, epoch: Instant::now() });
-    for (signal, handler) in [
-        (libc::SIGPROF, on_cpu_tick as extern "C" fn(c_int)),
-        (libc::SIGALRM, on_alarm),
-        (libc::SIGIO, on_socket_event),
-    ] {
-        set_action(signal, handler as libc::sighandler_t)?;
-    }
-    set_action(libc::SIGCHLD, libc::SIG_DFL)?;
-    // SAFETY: every pointer is to a live local or null, and all zeros is the empty signal set.
+pub fn install(journal: Journal, socket: BorrowedFd<'static>) -> nix::Result<()> {
+    WATCHED.get_or_init(|| Watched { journal, socket });
+    set_action(signal::SIGPROF, SigHandler::Handler(on_cpu_tick))?;
+    set_action(signal::SIGALRM, SigHandler::Handler(on_alarm))?;
+    set_action(signal::SIGIO, SigHandler::Handler(on_socket_event))?;
+    set_action(signal::SIGCHLD, SigHandler::SigDfl)?;
+    SigSet::empty().thread_set_mask()?;
+    setrlimit(Resource::RLIMIT_CORE, 0, 0)?;
+    // SAFETY: neither call touches memory, and `on_fork` is safe in any child.
     unsafe {
-        checked(libc::sigprocmask(libc::SIG_SETMASK, &zeroed(), null_mut()))?;
-        checked(libc::setrlimit(libc::RLIMIT_CORE, &libc::rlimit { rlim_cur: 0, rlim_max: 0 }))?;
-        checked(libc::fcntl(socket, libc::F_SETOWN, libc::getpid()))?;
-        checked(libc::fcntl(socket, libc::F_SETFL, libc::O_ASYNC))?;
+        Errno::result(libc::fcntl(socket.as_raw_fd(), libc::F_SETOWN, libc::getpid()))?;
         libc::pthread_atfork(None, None, Some(on_fork));
     }
+    fcntl(socket, FcntlArg::F_SETFL(OFlag::O_ASYNC))?;
     // The runner may have gone already.
     on_socket_event(libc::SIGIO);
     Ok(())
@@ -68,136 +65,109 @@ pub fn preparing<T>(prepare: impl FnOnce() -> T) -> T {
     set_alarm(WALL_MS);
     start_ticks();
     let prepared = prepare();
-    if GENERATION.load(SeqCst) > 0 {
-        // A static constructor forked, and this is the copy.
-        exit_now(0);
-    }
     set_ticks(0);
-    set_alarm(0);
+    alarm::cancel();
     prepared
 }
 
-/// Watches `child` while `wait` waits for it, then kills its descendants.
-pub fn supervising<T>(child: pid_t, wait: impl FnOnce() -> T) -> T {
-    // SAFETY: the call touches no memory. The child makes it too, so the group exists whichever of them runs first.
-    unsafe { libc::setpgid(child, child) };
-    CHILD.store(child, SeqCst);
+/// Forks a job's process, which starts under the limits.
+///
+/// # Safety
+/// This process must have one thread.
+pub unsafe fn fork_job() -> nix::Result<ForkResult> {
+    FORKING_A_JOB.store(true, SeqCst);
+    // SAFETY: with one thread, the child inherits no held lock.
+    let forked = unsafe { unistd::fork() };
+    FORKING_A_JOB.store(false, SeqCst);
+    if forked?.is_child() {
+        IN_JOB.store(true, SeqCst);
+        let _ = setpgid(Pid::this(), Pid::this());
+        // In case the worker itself is killed.
+        #[cfg(target_os = "linux")]
+        let _ = nix::sys::prctl::set_pdeathsig(signal::SIGKILL);
+        let _ = set_action(signal::SIGALRM, SigHandler::SigDfl);
+        start_ticks();
+    }
+    forked
+}
+
+/// Waits for a job, then kills the programs that it started. Returns its status as `waitpid` does.
+pub fn supervise(child: Pid) -> nix::Result<c_int> {
+    // The child does this too, so the group exists whichever of them runs first.
+    let _ = setpgid(child, child);
+    CHILD.store(child.as_raw(), SeqCst);
     set_alarm(WALL_MS);
-    let ended = wait();
-    set_alarm(0);
+    let mut status = 0;
+    // SAFETY: `status` is a live local. nix's `waitpid` fails on a death by a real-time signal.
+    let waited = Errno::result(unsafe { libc::waitpid(child.as_raw(), &mut status, 0) });
+    alarm::cancel();
     kill_group(child);
     CHILD.store(0, SeqCst);
-    ended
+    waited.map(|_| status)
 }
 
-/// Puts a newly forked job under the limits.
-pub fn enter_job() {
-    // SAFETY: neither call touches memory.
-    unsafe {
-        libc::setpgid(0, 0);
-        // In case the worker itself is killed. It has one thread, so this follows the process.
-        #[cfg(target_os = "linux")]
-        libc::prctl(libc::PR_SET_PDEATHSIG, libc::SIGKILL as libc::c_ulong);
-    }
-    let _ = set_action(libc::SIGALRM, libc::SIG_DFL);
-    start_ticks();
-}
-
-/// Forgets the CPU time used, and returns the moment from which the wall clock counts.
-pub fn restart() -> u64 {
-    CPU_USED_MS.store(0, SeqCst);
-    now_ms()
-}
-
-/// When a library forks, the copy must not write the job's records a second time, or finish the job.
-pub fn exit_if_descendant() {
-    if GENERATION.load(SeqCst) > 1 {
+/// A copy that a library forks would write the job's records, or answer the runner, a second time.
+extern "C" fn on_fork() {
+    if !FORKING_A_JOB.load(SeqCst) {
         exit_now(0);
     }
-}
-
-extern "C" fn on_fork() {
-    GENERATION.fetch_add(1, SeqCst);
 }
 
 extern "C" fn on_cpu_tick(_: c_int) {
     if peak_memory().saturating_sub(MEMORY_AT_START.load(SeqCst)) > MEMORY_BYTES {
         give_up(Stop::MemoryLimit);
     }
-    if CPU_USED_MS.fetch_add(TICK_MS, SeqCst) >= CPU_MS {
+    if WATCHED.get().is_some_and(|watched| watched.journal.charge_cpu(TICK_MS) >= CPU_MS) {
         give_up(Stop::CpuLimit);
     }
 }
 
 extern "C" fn on_alarm(_: c_int) {
     let Some(Watched { journal, .. }) = WATCHED.get() else { return };
-    // Read before the clock, so that only a wild write can put it in the future.
-    let restarted_ms = journal.restarted_ms();
-    match (CHILD.load(SeqCst), now_ms().checked_sub(restarted_ms)) {
+    match (CHILD.load(SeqCst), journal.waited_ms()) {
         (0, _) => give_up(Stop::WallLimit),
         (_, Some(waited)) if waited < WALL_MS => set_alarm(WALL_MS - waited),
-        (child, _) => {
+        _ => {
             journal.set_stop(Stop::WallLimit);
-            kill_job(child);
+            kill_job();
         }
     }
 }
 
 extern "C" fn on_socket_event(_: c_int) {
     let Some(watched) = WATCHED.get() else { return };
-    let mut socket = libc::pollfd { fd: watched.socket, events: libc::POLLIN, revents: 0 };
-    // SAFETY: it is given one live `pollfd`.
-    unsafe { libc::poll(&mut socket, 1, 0) };
-    if socket.revents & libc::POLLHUP != 0 {
-        match CHILD.load(SeqCst) {
-            0 => {}
-            child => kill_job(child),
-        }
-        kill_group(0);
+    let mut socket = [PollFd::new(watched.socket, PollFlags::POLLIN)];
+    let _ = poll(&mut socket, PollTimeout::ZERO);
+    if socket[0].revents().is_some_and(|events| events.contains(PollFlags::POLLHUP)) {
+        kill_job();
+        kill_group(unistd::getpgrp());
     }
 }
 
-fn kill_job(child: pid_t) {
-    // SAFETY: the call touches no memory. The child is named too, since it may have left its group.
-    unsafe { libc::kill(child, libc::SIGKILL) };
-    kill_group(child);
+fn kill_job() {
+    if let child @ 1.. = CHILD.load(SeqCst) {
+        // The child is named too, since it may have left its group.
+        let _ = signal::kill(Pid::from_raw(child), signal::SIGKILL);
+        kill_group(Pid::from_raw(child));
+    }
 }
 
 /// Ends this process: a job tells its worker why, and a worker tells the runner.
 fn give_up(stop: Stop) -> ! {
     match WATCHED.get() {
-        Some(watched) if GENERATION.load(SeqCst) > 0 => watched.journal.set_stop(stop),
-        // SAFETY: the pointer and length are those of a static string.
-        _ => {
-            _ = unsafe {
-                libc::write(
-                    libc::STDERR_FILENO,
-                    stop.summary().as_ptr().cast(),
-                    stop.summary().len(),
-                )
-            }
-        }
+        Some(watched) if IN_JOB.load(SeqCst) => watched.journal.set_stop(stop),
+        _ => _ = unistd::write(io::stderr(), stop.summary().as_bytes()),
     }
     exit_now(1)
-}
-
-fn now_ms() -> u64 {
-    WATCHED.get().map_or(0, |watched| watched.epoch.elapsed().as_millis() as u64)
 }
 
 /// Resident memory is watched because `RLIMIT_AS` cannot tell ASan's reservations from a library's appetite.
 fn peak_memory() -> u64 {
     let unit = if cfg!(target_vendor = "apple") { 1 } else { 1024 };
-    // SAFETY: all zeros is a valid `rusage`, and the call only fills it in.
-    unsafe {
-        let mut usage: libc::rusage = zeroed();
-        libc::getrusage(libc::RUSAGE_SELF, &mut usage);
-        usage.ru_maxrss as u64 * unit
-    }
+    getrusage(UsageWho::RUSAGE_SELF).map_or(0, |usage| usage.max_rss() as u64 * unit)
 }
 
 fn start_ticks() {
-    CPU_USED_MS.store(0, SeqCst);
     MEMORY_AT_START.store(peak_memory(), SeqCst);
     set_ticks(TICK_MS);
 }
@@ -205,28 +175,17 @@ fn start_ticks() {
 /// 0 stops them.
 fn set_ticks(every_ms: u32) {
     let period = libc::timeval { tv_sec: 0, tv_usec: (every_ms * 1000) as libc::suseconds_t };
+    let timer = libc::itimerval { it_interval: period, it_value: period };
     // SAFETY: the new value is a live local, and the old one is not asked for.
-    unsafe {
-        libc::setitimer(
-            libc::ITIMER_PROF,
-            &libc::itimerval { it_interval: period, it_value: period },
-            null_mut(),
-        )
-    };
+    unsafe { libc::setitimer(libc::ITIMER_PROF, &timer, std::ptr::null_mut()) };
 }
 
-/// 0 cancels it.
 fn set_alarm(in_ms: u64) {
-    // SAFETY: the call touches no memory.
-    unsafe { libc::alarm(in_ms.div_ceil(1000) as libc::c_uint) };
+    alarm::set(in_ms.div_ceil(1000) as u32);
 }
 
-fn set_action(signal: c_int, handler: libc::sighandler_t) -> io::Result<()> {
-    // SAFETY: all zeros is a valid `sigaction`, and this module's handlers are safe to run at any point.
-    unsafe {
-        let mut action: libc::sigaction = zeroed();
-        action.sa_sigaction = handler;
-        action.sa_flags = libc::SA_RESTART;
-        checked(libc::sigaction(signal, &action, null_mut())).map(drop)
-    }
+fn set_action(signal: Signal, handler: SigHandler) -> nix::Result<()> {
+    let action = SigAction::new(handler, SaFlags::SA_RESTART, SigSet::empty());
+    // SAFETY: this module's handlers are safe to run at any point, and the old action is not used.
+    unsafe { signal::sigaction(signal, &action) }.map(drop)
 }

@@ -7,11 +7,13 @@ use std::os::unix::net::UnixStream;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use anyhow::{Context, Result};
+use nix::unistd::{ForkResult, close, dup2_stdin};
 use serde::de::DeserializeOwned;
 
 use super::journal::Journal;
+use super::limits;
+use super::process::{exit_now, flush_c_streams};
 use super::protocol::{self, Reply, Stop, WORKER_MARKER};
-use super::{checked, exit_now, flush_c_streams, limits};
 
 unsafe extern "C" {
     #[cfg_attr(target_vendor = "apple", link_name = "__stdoutp")]
@@ -25,13 +27,17 @@ pub fn is_worker() -> bool {
 
 /// Answers jobs until the runner goes. `prepare` runs in the worker, so what it loads is there for later jobs too;
 /// `run` runs in a child of its own.
-pub fn serve<Job: DeserializeOwned, Prepared>(
+///
+/// # Safety
+/// The process must have one thread, and `prepare` must leave it so: each child is a fork that goes on to run any code.
+/// Nothing may have used C's `stdout` yet.
+pub unsafe fn serve<Job: DeserializeOwned, Prepared>(
     mut prepare: impl FnMut(&Job) -> Result<Prepared>,
     run: impl Fn(Job, Prepared, Journal),
 ) -> ! {
     let served = Worker::start().context("cannot start as a worker").and_then(|worker| {
         let mut request = Vec::new();
-        while protocol::receive(&worker.socket, &mut request).is_ok() {
+        while protocol::receive(worker.socket, &mut request).is_ok() {
             worker.journal.clear();
             let reply =
                 postcard::from_bytes(&request).context("cannot decode the job").and_then(|job| {
@@ -49,7 +55,7 @@ pub fn serve<Job: DeserializeOwned, Prepared>(
 }
 
 struct Worker {
-    socket: UnixStream,
+    socket: &'static UnixStream,
     journal: Journal,
 }
 
@@ -59,15 +65,13 @@ impl Worker {
         socket
             .local_addr()
             .with_context(|| format!("{WORKER_MARKER} is set, but not by the runner"))?;
-        let nothing = File::open("/dev/null")?;
-        // SAFETY: standard input stays open, and nothing has used C's `stdout` yet.
-        unsafe {
-            checked(libc::dup2(nothing.as_raw_fd(), libc::STDIN_FILENO))?;
-            // The lines that a library prints must survive its crash.
-            libc::setvbuf(stdout, std::ptr::null_mut(), libc::_IOLBF, 0);
-        }
+        let socket = &*Box::leak(Box::new(socket));
+        dup2_stdin(File::open("/dev/null")?)?;
+        // The lines that a library prints must survive its crash.
+        // SAFETY: `serve` requires that nothing has used C's `stdout` yet.
+        unsafe { libc::setvbuf(stdout, std::ptr::null_mut(), libc::_IOLBF, 0) };
         let journal = Journal::map()?;
-        limits::install(journal, socket.as_raw_fd())?;
+        limits::install(journal, socket.as_fd())?;
         Ok(Self { socket, journal })
     }
 
@@ -75,25 +79,21 @@ impl Worker {
         // Or every child would print it again.
         flush_c_streams();
         self.journal.restart_limits();
-        // SAFETY: the worker has one thread, so the child inherits no held lock.
-        let child = checked(unsafe { libc::fork() }).context("cannot fork")?;
-        if child == 0 {
-            // SAFETY: the child never returns from here, so it neither uses nor drops the socket.
-            unsafe { libc::close(self.socket.as_raw_fd()) };
-            limits::enter_job();
-            self.journal.end(
-                catch_unwind(AssertUnwindSafe(job)).map_or(Stop::Panicked, |()| Stop::Finished),
-            );
-        }
-        let mut status = 0;
-        // SAFETY: `status` is a live local. Our signal handlers restart the call.
-        limits::supervising(child, || checked(unsafe { libc::waitpid(child, &mut status, 0) }))?;
+        // SAFETY: `serve` requires that the worker has one thread.
+        let forked = unsafe { limits::fork_job() }.context("cannot fork")?;
+        let ForkResult::Parent { child } = forked else {
+            // The child never returns from here, so it does not use the socket.
+            let _ = close(self.socket.as_raw_fd());
+            let ended = catch_unwind(AssertUnwindSafe(job));
+            self.journal.end(ended.map_or(Stop::Panicked, |()| Stop::Finished));
+        };
+        let status = limits::supervise(child)?;
         Ok(Reply::Ran { stop: self.journal.stop(), status })
     }
 
     fn send(&self, reply: &Reply) -> Result<()> {
         // SAFETY: the job's process has been reaped, and the next starts only after this returns.
         let records = unsafe { self.journal.contents() };
-        Ok(protocol::send(&self.socket, [&postcard::to_stdvec(reply)?, records])?)
+        Ok(protocol::send(self.socket, [&postcard::to_stdvec(reply)?, records])?)
     }
 }

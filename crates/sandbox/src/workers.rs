@@ -2,19 +2,26 @@
 
 use std::ffi::OsString;
 use std::io::{self, BufReader, PipeReader, Read};
-use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, ExitStatus};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Error, Result, anyhow, ensure};
+use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::unistd::Pid;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::output::Output;
+use super::fault::Fault;
+use super::journal;
+use super::output::{Output, printable};
+use super::process::kill_group;
 use super::protocol::{self, Reply, Stop, WORKER_MARKER};
-use super::{Fault, checked, is_worker, journal, kill_group, printable, symbolize};
+use super::symbolize::symbolize;
+use super::worker::is_worker;
 
 /// No pipe holds more, so one read empties it.
 const PIPE_BYTES: usize = 1 << 20;
@@ -135,14 +142,13 @@ impl Worker {
     fn collect_output(&mut self, output: &mut Output) -> io::Result<()> {
         loop {
             // The socket is polled first: once it is ready, all that the job printed is in the pipe.
-            let mut ready = [self.socket.get_ref().as_raw_fd(), self.printed.as_raw_fd()]
-                .map(|fd| libc::pollfd { fd, events: libc::POLLIN, revents: 0 });
-            // SAFETY: it is given two live `pollfd`s.
-            match checked(unsafe { libc::poll(ready.as_mut_ptr(), 2, -1) }) {
-                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+            let mut ready = [self.socket.get_ref().as_fd(), self.printed.as_fd()]
+                .map(|fd| PollFd::new(fd, PollFlags::POLLIN));
+            match poll(&mut ready, PollTimeout::NONE) {
+                Err(Errno::EINTR) => continue,
                 polled => polled?,
             };
-            let [answered, printed] = ready.map(|fd| fd.revents != 0);
+            let [answered, printed] = ready.map(|fd| fd.any().unwrap_or(true));
             let length = if printed { self.printed.read(&mut self.chunk)? } else { 0 };
             output.push(&self.chunk[..length]);
             if answered || length == 0 {
@@ -153,7 +159,7 @@ impl Worker {
 
     fn kill(&mut self) -> Result<ExitStatus> {
         let mut process = self.process.take().context("the worker is already gone")?;
-        kill_group(process.id() as libc::pid_t);
+        kill_group(Pid::from_raw(process.id() as i32));
         Ok(process.wait()?)
     }
 }

@@ -1,4 +1,4 @@
-//! Process isolation. This program is its own worker.
+//! The sandbox. This program is its own worker.
 
 mod jobs;
 #[cfg(target_os = "linux")]
@@ -20,7 +20,8 @@ const DOOMED_IN_PREPARE: &str = "DOOMED_IN_PREPARE";
 
 fn main() {
     if conform_sandbox::is_worker() {
-        conform_sandbox::serve(jobs::prepare, jobs::run);
+        // SAFETY: nothing has run yet, and no job starts a thread.
+        unsafe { conform_sandbox::serve(jobs::prepare, jobs::run) };
     }
     if let Some(path) = std::env::var_os(DOOMED_IN_JOB) {
         run([Step::LeaveDescendant(path.into()), Step::Spin]);
@@ -53,6 +54,12 @@ fn trials() -> Vec<Trial> {
         ("workers_are_reused_across_threads", workers_are_reused_across_threads),
         ("a_forked_copy_records_nothing", || {
             assert_eq!(run([Step::Fork, record("once")]).records, ["once"])
+        }),
+        ("a_copy_forked_while_preparing_answers_nothing", || {
+            let workers = Workers::new(vec![]);
+            let job = Job { prepare: vec![Step::Fork], run: vec![record("first")] };
+            assert_eq!(workers.run::<_, String>(&job).unwrap().records, ["first"]);
+            assert_eq!(run_on(&workers, [record("next")]).records, ["next"]);
         }),
         ("descendants_are_killed", descendants_are_killed),
         ("a_killed_runner_leaves_no_job", || a_killed_runner_leaves_nothing(DOOMED_IN_JOB)),

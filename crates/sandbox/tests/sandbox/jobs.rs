@@ -3,8 +3,10 @@
 use std::ffi::{CString, c_int};
 use std::hint::black_box;
 use std::io::Write;
+use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
+use std::process::Command;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, bail, ensure};
@@ -32,7 +34,7 @@ pub enum Step {
     Hoard,
     /// The copy goes on to the next step; the original waits for it to end.
     Fork,
-    /// Forks a copy that sleeps, then writes a byte to this socket. Both hold it open until they die.
+    /// Starts a program that sleeps, then writes a byte to this socket. Both hold it open until they die.
     LeaveDescendant(PathBuf),
     Load(CString),
     Call(CString),
@@ -107,10 +109,7 @@ fn act(step: &Step) -> Result<()> {
         },
         Step::LeaveDescendant(path) => {
             let mut socket = UnixStream::connect(path)?;
-            // SAFETY: the process has one thread.
-            if unsafe { libc::fork() } == 0 {
-                std::thread::sleep(Duration::from_secs(120));
-            }
+            Command::new("sleep").arg("120").stdin(OwnedFd::from(socket.try_clone()?)).spawn()?;
             socket.write_all(&[0])?;
             std::mem::forget(socket);
         }

@@ -19,7 +19,7 @@ fn answer(argument: &str) -> String {
 pub fn reports_are_classified_and_symbolized() {
     let folder = tempfile::tempdir().unwrap();
     let library = folder.path().join("my (é) lib.so");
-    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/isolation/faulty.cpp");
+    let source = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/sandbox/faulty.cpp");
     let flags = "-shared -fPIC -g1 -O0 -Wall -Wextra -Werror -fsanitize=address,undefined -fno-sanitize-recover=all";
     assert!(
         compiler()
