@@ -87,8 +87,9 @@ impl Lab {
             let defines =
                 recipe.defines.iter().cloned().chain(variant.iter().map(ToString::to_string));
             // A variant is nearly the same code again, for a few cases, and every edit pays for it.
-            let hasty = variant != AS_NAMED;
-            let recipe = Recipe { defines: defines.collect(), hasty, ..recipe.clone() };
+            let check_dynamic_types = variant == AS_NAMED;
+            let recipe =
+                Recipe { defines: defines.collect(), check_dynamic_types, ..recipe.clone() };
             toolchain.build(&recipe).map(Arc::new).map_err(|error| format!("{error:#}"))
         }))
     }

@@ -2,17 +2,17 @@
 
 use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
 use std::process::Command;
+use std::time::{Duration, SystemTime};
 use std::{env, iter};
 
 use anyhow::{Context, Result, bail};
 use serde::{Deserialize, Serialize};
+use which::which;
 
 use super::cache::Cache;
-use super::object::changed_at;
-use super::parallel;
-use super::plan::Unit;
 
 /// Variables that change what a compiler does without showing on its command line.
 const SEARCH_VARIABLES: [&str; 6] =
@@ -31,7 +31,7 @@ pub struct Compiler {
     invocation: Invocation,
     pub version: String,
     /// When each program on the command line last changed: a wrapper can, under the same version.
-    programs_changed: Vec<std::time::SystemTime>,
+    programs_changed: Vec<SystemTime>,
     search_paths: [Option<OsString>; 6],
 }
 
@@ -49,7 +49,7 @@ impl Compiler {
 
         let words = iter::once(&invocation.program).chain(&invocation.arguments);
         let programs = words.take_while(|word| !word.as_encoded_bytes().starts_with(b"-"));
-        let programs_changed = programs.filter_map(|name| changed_at(&locate(name)?)).collect();
+        let programs_changed = programs.filter_map(|name| changed_at(&which(name).ok()?)).collect();
         let mut compiler = Self {
             invocation,
             version: String::new(),
@@ -77,24 +77,23 @@ impl Compiler {
     pub fn may_use_gold(&self, cache: &Cache) -> Result<bool> {
         let chooses = |flag: &OsString| flag.as_encoded_bytes().starts_with(b"-fuse-ld=");
         let own = cache.remember(("linker", self), |_| true, || self.ask("-print-prog-name=ld"))?;
-        let has_gold = locate(own.as_ref()).is_some_and(|ld| ld.with_file_name("ld.gold").exists());
+        let has_gold = which(own).is_ok_and(|ld| ld.with_file_name("ld.gold").exists());
         Ok(has_gold && !self.invocation.arguments.iter().any(chooses))
     }
 
     /// Also lists the files that it read, beside the object with the extension `d`.
-    pub fn compile(&self, unit: &Unit, object: &Path) -> Result<()> {
+    pub fn compile(&self, source: &Path, flags: &[OsString], object: &Path) -> Result<()> {
         let mut command = self.command();
-        command.args(&unit.flags).args(["-MD", "-MT", "object", "-MF"]);
-        command.arg(object.with_extension("d")).arg("-c").arg(&unit.source).arg("-o").arg(object);
-        parallel::on_a_core(|| run(&mut command))
-            .with_context(|| format!("cannot compile {}", unit.source.display()))?;
+        command.args(flags).args(["-MD", "-MT", "object", "-MF"]);
+        command.arg(object.with_extension("d")).arg("-c").arg(source).arg("-o").arg(object);
+        run(&mut command).with_context(|| format!("cannot compile {}", source.display()))?;
         Ok(())
     }
 
     pub fn link(&self, flags: &[OsString], objects: &[&Path], output: &Path) -> Result<()> {
         let mut command = self.command();
         command.args(objects).args(flags).arg("-o").arg(output);
-        parallel::on_a_core(|| run(&mut command)).context("cannot link the library")?;
+        run(&mut command).context("cannot link the library")?;
         Ok(())
     }
 
@@ -124,13 +123,11 @@ fn ask_cc(named: Option<&Path>) -> Result<Invocation> {
     Ok(Invocation { program: command.get_program().to_owned(), arguments })
 }
 
-/// The file that running `program` would start.
-fn locate(program: &OsStr) -> Option<PathBuf> {
-    if program.as_encoded_bytes().contains(&b'/') {
-        return Some(program.into());
-    }
-    let folders = env::var_os("PATH")?;
-    env::split_paths(&folders).map(|folder| folder.join(program)).find(|path| path.is_file())
+/// When the file last changed. Unlike its modification time, this cannot be set back.
+pub fn changed_at(file: &Path) -> Option<SystemTime> {
+    let about = file.metadata().ok()?;
+    let since = Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec().try_into().ok()?);
+    Some(SystemTime::UNIX_EPOCH + since)
 }
 
 /// Returns the command's output, or fails with its own words.

@@ -8,6 +8,7 @@ mod manifest;
 mod object;
 mod parallel;
 mod plan;
+mod recipe;
 mod sanitizer;
 
 use std::ffi::OsString;
@@ -16,43 +17,17 @@ use std::sync::Arc;
 use std::{env, fs};
 
 use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
 
 use cache::{Cache, Entry};
 use compiler::Compiler;
 pub use layout::Layout;
 use object::{Digests, Object};
 use plan::Plan;
+pub use recipe::{Recipe, Source};
 
 /// How often a build starts again because a file was saved meanwhile.
 const ATTEMPTS: usize = 3;
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
-    /// This project's reference client.
-    Bundled,
-    /// A library's root, or its `src`.
-    Folder(PathBuf),
-}
-
-/// What to build.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Recipe {
-    pub source: Source,
-    /// Searched after the shim and the library's own folders.
-    pub includes: Vec<PathBuf>,
-    /// Each `NAME` or `NAME=VALUE`. A later one replaces an earlier one of the same name.
-    pub defines: Vec<String>,
-    pub sanitize: bool,
-    /// Leaves out UBSan's check of dynamic types, which takes g++ half of its time.
-    pub hasty: bool,
-}
-
-impl Recipe {
-    /// With no include folder or define.
-    pub fn new(source: Source, sanitize: bool) -> Self {
-        Self { source, includes: Vec::new(), defines: Vec::new(), sanitize, hasty: false }
-    }
-}
 
 /// A shared object in the cache, which keeps it for as long as this value lives.
 #[derive(Clone, Debug)]
@@ -121,9 +96,11 @@ impl Toolchain {
         for _ in 0..ATTEMPTS {
             let plan = Plan::new(recipe, &self.compiler, &self.cache)?;
             let digests = Digests::default();
-            let objects = parallel::map(&plan.units, |unit| {
-                Object::obtain(unit, &self.compiler, &self.cache, &digests)
-            })?;
+            let obtain = |unit| Object::obtain(unit, &self.compiler, &self.cache, &digests);
+            let objects: Vec<_> =
+                parallel::on_cores(|| plan.units.par_iter().with_max_len(1).map(obtain).collect());
+            // Only now, so that the error is the first unit's, and not the fastest's.
+            let objects = objects.into_iter().collect::<Result<Vec<_>>>()?;
             if let Some(objects) = objects.into_iter().collect() {
                 return self.link(plan, objects);
             }
@@ -134,8 +111,8 @@ impl Toolchain {
     fn link(&self, plan: Plan, objects: Vec<Object>) -> Result<Built> {
         let inputs: Vec<_> = objects.iter().map(|object| object.path.as_path()).collect();
         let entry = self.cache.entry("library", (&self.compiler, &plan.link_flags, &inputs))?;
-        let path = entry
-            .file("library.so", |output| self.compiler.link(&plan.link_flags, &inputs, output))?;
+        let link = |output: &Path| self.compiler.link(&plan.link_flags, &inputs, output);
+        let path = parallel::on_cores(|| entry.file("library.so", link))?;
 
         let ours = |file: &Path| plan.ours.iter().any(|entry| file.starts_with(&entry.folder));
         let mut own_files: Vec<_> = (objects.iter().flat_map(|object| &object.inputs))

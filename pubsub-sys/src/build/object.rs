@@ -3,10 +3,9 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 use std::{fs, mem};
 
 use anyhow::{Context, Result};
@@ -14,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::cache::{Cache, Entry};
-use super::compiler::Compiler;
+use super::compiler::{Compiler, changed_at};
 use super::plan::Unit;
 
 /// The hashes of files' contents, so that one build reads a shared header once.
@@ -88,7 +87,7 @@ fn compile(
     let folder = tempfile::Builder::new().prefix("").rand_bytes(12).tempdir_in(&entry.folder)?;
     let path = folder.path().join(unit.source.file_name().unwrap_or_default()).with_extension("o");
     let started = SystemTime::now();
-    compiler.compile(unit, &path)?;
+    compiler.compile(&unit.source, &unit.flags, &path)?;
 
     let listed = fs::read(path.with_extension("d")).context("the compiler listed no headers")?;
     let mut inputs = Vec::new();
@@ -107,13 +106,6 @@ fn compile(
     entry.charge(&folder.keep())?;
     entry.write(&record)?;
     Ok(Some(record))
-}
-
-/// When the file last changed. Unlike its modification time, this cannot be set back.
-pub fn changed_at(file: &Path) -> Option<SystemTime> {
-    let about = file.metadata().ok()?;
-    let since = Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec().try_into().ok()?);
-    Some(SystemTime::UNIX_EPOCH + since)
 }
 
 /// The files in the first rule of a compiler's depfile, whose quoting is make's.

@@ -8,8 +8,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::cache::{Cache, Entry};
 use super::compiler::Compiler;
+use super::embedded;
 use super::layout::{self, Layout};
-use super::{Recipe, Source, embedded};
+use super::recipe::{Recipe, Source};
 
 /// These follow the user's `CXXFLAGS`, and so win. The level is pinned because it changes verdicts.
 /// Beside checking bounds, the assertions keep `std::string`, and so its allocations, in the object.
@@ -72,7 +73,7 @@ impl Plan {
             visible.extend(layout::headers(&folder));
         }
         flags.extend(define_flags(&recipe.defines)?);
-        flags.extend(recipe.hasty.then(|| "-fno-sanitize=vptr".into()));
+        flags.extend((!recipe.check_dynamic_types).then(|| "-fno-sanitize=vptr".into()));
         // clang++ alone reports indexing NULL, which would give that crash another kind in a ledger.
         flags.extend(compiler.is_clang().then(|| "-fno-sanitize=pointer-overflow".into()));
 

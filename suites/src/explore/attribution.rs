@@ -39,7 +39,11 @@ impl<'a> Attribution<'a> {
         defines
             .extend(defaults.transfer_limit.map(|most| format!("MQTT_MAX_TRANSFER_SIZE={most}")));
         let sanitize = subject.recipe.as_ref().is_some_and(|recipe| recipe.sanitize);
-        let recipe = Recipe { defines, hasty: true, ..Recipe::new(Source::Bundled, sanitize) };
+        let recipe = Recipe {
+            defines,
+            check_dynamic_types: false,
+            ..Recipe::new(Source::Bundled, sanitize)
+        };
         Self { table: &subject.table, recipe, tools: OnceLock::new(), builds: Memo::new() }
     }
 

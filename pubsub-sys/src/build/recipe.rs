@@ -1,0 +1,36 @@
+//! What to build.
+
+use std::path::PathBuf;
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    /// This project's reference client.
+    Bundled,
+    /// A library's root, or its `src`.
+    Folder(PathBuf),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Recipe {
+    pub source: Source,
+    /// Searched after the shim and the library's own folders.
+    pub includes: Vec<PathBuf>,
+    /// Each `NAME` or `NAME=VALUE`. A later one replaces an earlier one of the same name.
+    pub defines: Vec<String>,
+    pub sanitize: bool,
+    /// Whether UBSan checks dynamic types, which takes g++ half of its time.
+    pub check_dynamic_types: bool,
+}
+
+impl Recipe {
+    /// With no include folder or define.
+    pub fn new(source: Source, sanitize: bool) -> Self {
+        Self {
+            source,
+            includes: Vec::new(),
+            defines: Vec::new(),
+            sanitize,
+            check_dynamic_types: true,
+        }
+    }
+}
