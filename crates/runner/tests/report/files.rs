@@ -65,6 +65,7 @@ fn every_file_counts_each_kind_of_case() {
     let counts = ["tests", "failures", "errors", "skipped"]
         .map(|name| document.root_element().attribute(name).unwrap());
     assert_eq!(counts, ["5", "1", "1", "2"]);
+    assert!(document.root_element().has_attribute("timestamp"));
     assert!(report.html().contains("<strong>Red</strong>"));
 }
 
