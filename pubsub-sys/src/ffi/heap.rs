@@ -15,20 +15,17 @@ pub struct Heap {
     /// Requests so far, granted or not.
     pub requests: usize,
     doomed: Option<usize>,
-    pub failed: bool,
 }
 
 impl Heap {
     pub fn fail(&mut self, nth: usize) {
         self.doomed = Some(self.requests.saturating_add(nth));
-        self.failed = false;
     }
 
     /// Counts a request for a block that, unless that is 0, takes the place of `replaced`.
     pub fn may_allocate(&mut self, replaced: usize, size: usize) -> bool {
         self.requests += 1;
         if self.doomed == Some(self.requests) {
-            self.failed = true;
             return false;
         }
         let returned = self.blocks.get(&replaced).map_or(0, |size| size + OVERHEAD);

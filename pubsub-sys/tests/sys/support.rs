@@ -2,8 +2,9 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::rc::{Rc, Weak};
 
+use client_api::*;
 use pubsub_sys::*;
 use tempfile::TempDir;
 
@@ -22,7 +23,8 @@ pub fn fixture(name: &str) -> PathBuf {
 }
 
 pub fn load(path: &Path) -> &'static Library {
-    Box::leak(Box::new(Library::load(path).unwrap()))
+    // SAFETY: it is one of our own fixtures.
+    Box::leak(Box::new(unsafe { Library::load(path) }.unwrap()))
 }
 
 pub fn library(name: &str, defines: &[&str]) -> &'static Library {
@@ -58,14 +60,16 @@ pub struct Recorder {
     pub inbound: RefCell<VecDeque<u8>>,
     /// What it returns goes in the log.
     pub callback: RefCell<Option<Callback>>,
+    client: RefCell<Weak<Handle>>,
 }
 
 impl Recorder {
     /// A recorder, and a handle whose client has been constructed.
-    pub fn with_client(library: &'static Library) -> (Rc<Self>, Handle) {
+    pub fn with_client(library: &'static Library) -> (Rc<Self>, Rc<Handle>) {
         let recorder = Rc::new(Self::default());
-        let handle = Handle::new(library, recorder.clone());
-        handle.call(&Call::New(Constructor::Client)).unwrap();
+        let handle = Rc::new(Handle::new(library, recorder.clone()));
+        recorder.client.replace(Rc::downgrade(&handle));
+        handle.call(&Call::from(Constructor::Client)).unwrap();
         (recorder, handle)
     }
 
@@ -106,8 +110,9 @@ impl Host for Recorder {
         self.note("stream;");
         bytes.len()
     }
-    fn message(&self, client: &Handle, message: &Message) {
-        let text = self.callback.borrow().as_ref().unwrap()(client, message);
+    fn message(&self, message: &Message) {
+        let client = self.client.borrow().upgrade().unwrap();
+        let text = self.callback.borrow().as_ref().unwrap()(&client, message);
         self.note(&text);
     }
 }

@@ -4,7 +4,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::LazyLock;
 use std::time::Duration;
+
+use conform_harness::Catalog;
 
 use pubsub_sys::ReferenceClient;
 use tempfile::TempDir;
@@ -18,6 +21,8 @@ const IN_PUBLISH: &str = "  if (!mayStartPacket() || !maySendTopic(topic) ||";
 
 /// The line of `connection.cpp` that sends DISCONNECT, without which a library has F-11.
 pub const SENDS_DISCONNECT: &str = "if (mayStartPacket()) transmit(farewell, sizeof farewell);";
+
+pub static CATALOG: LazyLock<Catalog> = LazyLock::new(|| pubsub_conform::program().catalog);
 
 pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()

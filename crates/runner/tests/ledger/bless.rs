@@ -2,6 +2,7 @@ use std::fs::{self, Permissions};
 use std::os::unix::fs::{MetadataExt, PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 
+use conform_harness::Capability::{PublishQos1, Streaming};
 use conform_harness::FailureKind::{self, Check, Crash, Harness, Memory, Setup};
 use conform_runner::ledger::{Evidence, Ledger};
 use rstest::rstest;
@@ -38,7 +39,7 @@ fn creates_a_ledger() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("new/mine.toml");
     let ledger = Ledger::parse("", &path, &CATALOG).unwrap();
-    let library = Some(&identity(Some("My \"Fork\""), "1.0"));
+    let library = Some(&crate::identity(Some("My \"Fork\""), "1.0"));
     let mut table = ledger.select(None, library, true).unwrap();
     table.defines = vec!["A=1".to_owned()];
     let (passed, overflowed) = (observed(&[]), observed(&[Memory]));

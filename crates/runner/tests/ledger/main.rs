@@ -9,7 +9,7 @@ mod verdict;
 use std::path::Path;
 use std::sync::LazyLock;
 
-use conform_harness::Capability::{self, PublishQos1, Streaming};
+use conform_harness::Capability::{PublishQos1, Streaming};
 use conform_harness::subject::Identity;
 use conform_harness::{Case, Catalog, Failure, FailureKind, Finding, Observation, Point, Severity};
 use conform_runner::ledger::{Ledger, Table};

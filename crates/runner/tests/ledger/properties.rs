@@ -48,7 +48,7 @@ proptest! {
             let (ledger, after) = load();
             for (case, seen) in &seen {
                 match seen {
-                    Some(seen) if case.finding.is_some() || seen.failures.is_empty() => {
+                    Some(seen) if case.finding.is_some() || seen.passed() => {
                         prop_assert!(!matches!(after.judge(case, seen), Verdict::Red(_)), "{} is red", case.name);
                     }
                     _ => prop_assert_eq!(after.expects_failure(case), before.expects_failure(case)),

@@ -38,7 +38,7 @@ fn with_a_library(
     #[case] to_judge: &str,
     #[case] to_bless: &str,
 ) {
-    let library = Some(&identity(name, version));
+    let library = Some(&crate::identity(name, version));
     let ids = [false, true]
         .map(|creating| parse(text).unwrap().select(None, library, creating).unwrap().id);
     assert_eq!(ids, [to_judge, to_bless]);

@@ -1,3 +1,4 @@
+use conform_harness::Capability::{self, PublishQos1, Streaming};
 use conform_harness::FailureKind::{self, Check, Crash, Hang, Harness, Memory, Setup};
 use conform_runner::ledger::{RedCause, Verdict};
 use rstest::rstest;
@@ -70,7 +71,10 @@ fn shows_the_failure_behind_the_verdict(
 ) {
     let observation = observed(kinds);
     assert_eq!(
-        table(body).decisive(case("write::connect"), &observation).map(|failure| &*failure.point),
+        table(body)
+            .decisive(case("write::connect"), &observation)
+            .map(|(point, _)| point.to_string())
+            .as_deref(),
         point
     );
 }
@@ -78,10 +82,10 @@ fn shows_the_failure_behind_the_verdict(
 #[rstest]
 #[case("", "base::qos1", &[], true, "run")]
 #[case("lacks = ['publish-qos1']", "base::pings", &[], true, "run")]
-#[case("lacks = ['publish-qos1']", "base::qos1", &["publish-qos1"], true, "the library lacks qos1")]
-#[case("lacks = ['publish-qos1']", "base::streams_qos1", &["publish-qos1", "streaming"], true, "the library lacks qos1")]
+#[case("lacks = ['publish-qos1']", "base::qos1", &[PublishQos1], true, "the library lacks publish-qos1")]
+#[case("lacks = ['publish-qos1']", "base::streams_qos1", &[PublishQos1, Streaming], true, "the library lacks publish-qos1")]
 #[case("lacks = ['publish-qos1']", "base::qos1", &[], true, "CapabilityUnused")]
-#[case("lacks = ['streaming']", "base::qos1", &["publish-qos1"], true, "CapabilityLost")]
+#[case("lacks = ['streaming']", "base::qos1", &[PublishQos1], true, "CapabilityLost")]
 #[case("", "length::id", &[], true, "run")]
 #[case("", "length::id", &[], false, "needs the sanitizers")]
 #[case(OPEN, "write::connect", &[], false, "run")]
@@ -90,7 +94,7 @@ fn shows_the_failure_behind_the_verdict(
 fn admits(
     #[case] body: &str,
     #[case] name: &str,
-    #[case] missing: &[&str],
+    #[case] missing: &[Capability],
     #[case] sanitized: bool,
     #[case] expected: &str,
 ) {

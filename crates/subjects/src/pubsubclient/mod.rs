@@ -102,7 +102,7 @@ impl Subject for Compiled {
         let mut recipe = self.recipe.clone();
         recipe.defines.extend(variant.iter().map(ToString::to_string));
         // A variant is nearly the same code again, for a few cases, and every edit pays for it.
-        recipe.hasty = !variant.is_empty();
+        recipe.check_dynamic_types = variant.is_empty();
         let built = self.toolchain()?.build(&recipe)?;
         let path = built.path.clone();
         self.builds.lock().expect("no panic under this lock").push(built);
