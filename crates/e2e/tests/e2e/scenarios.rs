@@ -128,7 +128,7 @@ fn exploring_saves_a_new_defect_as_scenarios_that_replay() {
 
 #[rstest]
 #[case::its_own("F-05", GREEN, "explained: F-05")]
-#[case::another("F-11", RED, "no open finding makes the reference client fail it")]
+#[case::another("F-11", RED, "UNEXPLAINED: The client splices")]
 fn only_the_right_open_finding_explains_a_failure(
     #[case] open: &str,
     #[case] status: i32,

@@ -165,7 +165,7 @@ fn reassess<'a>(
         let passes = if let Some(observation) = observed.get(case.name.as_str()) {
             any_ran = true;
             now.cover(case, observation.failures().map(|failure| failure.kind));
-            open |= !observation.failed_points() == 0;
+            open |= observation.failed_points() > 0;
             observation.failed_points() == 0
         } else if case.needs.iter().any(|need| table.lacks.contains(need)) {
             // It can never run here, so it neither holds the finding open nor earns a place in `passes`.
