@@ -117,3 +117,25 @@ impl Display for Span {
         }
     }
 }
+
+/// Declares an enum whose every variant has a name in text, which it prints as.
+#[macro_export]
+macro_rules! named {
+    ($(#[$meta:meta])* pub enum $type:ident { $($(#[$doc:meta])* $variant:ident = $name:literal,)* }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+        pub enum $type { $($(#[$doc])* #[doc = ""] #[doc = $name] #[serde(rename = $name)] $variant,)* }
+
+        impl $type {
+            /// Every variant, after its name.
+            pub const NAMED: &[(&str, Self)] = &[$(($name, Self::$variant),)*];
+
+            /// Its name in text.
+            pub fn name(self) -> &'static str { Self::NAMED[self as usize].0 }
+        }
+
+        impl std::fmt::Display for $type {
+            fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result { f.pad(self.name()) }
+        }
+    };
+}

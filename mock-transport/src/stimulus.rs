@@ -7,36 +7,24 @@ use serde::{Deserialize, Serialize};
 use crate::Millis;
 use crate::notation::{Hex, Span};
 
-/// A client packet that the broker answers by itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum Request {
-    /// Answered by CONNACK, with a session present if that client id left one.
-    Connect,
-    /// Answered by SUBACK, granting the QoS asked for.
-    Subscribe,
-    /// Answered by UNSUBACK.
-    Unsubscribe,
-    /// Answered by PINGRESP.
-    Ping,
-    /// Answered by PUBACK at QoS 1 and PUBREC at QoS 2.
-    Publish,
-    /// Answered by PUBREL.
-    Pubrec,
-    /// Answered by PUBCOMP.
-    Pubrel,
-}
-
-impl Request {
-    /// Every request, with its name in timelines.
-    pub const NAMED: [(Self, &str); 7] = [
-        (Self::Connect, "connect"),
-        (Self::Subscribe, "subscribe"),
-        (Self::Unsubscribe, "unsubscribe"),
-        (Self::Ping, "ping"),
-        (Self::Publish, "publish"),
-        (Self::Pubrec, "pubrec"),
-        (Self::Pubrel, "pubrel"),
-    ];
+crate::named! {
+    /// A client packet that the broker answers by itself.
+    pub enum Request {
+        /// Answered by CONNACK, with a session present if that client id left one.
+        Connect = "connect",
+        /// Answered by SUBACK, granting the QoS asked for.
+        Subscribe = "subscribe",
+        /// Answered by UNSUBACK.
+        Unsubscribe = "unsubscribe",
+        /// Answered by PINGRESP.
+        Ping = "ping",
+        /// Answered by PUBACK at QoS 1 and PUBREC at QoS 2.
+        Publish = "publish",
+        /// Answered by PUBREL.
+        Pubrec = "pubrec",
+        /// Answered by PUBCOMP.
+        Pubrel = "pubrel",
+    }
 }
 
 /// When bytes arrive. They never overtake bytes that were sent earlier.
@@ -128,12 +116,6 @@ impl Stimulus {
 impl From<Fault> for Stimulus {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
-    }
-}
-
-impl Display for Request {
-    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        f.write_str(Self::NAMED[*self as usize].1)
     }
 }
 

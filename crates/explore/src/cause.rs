@@ -25,7 +25,7 @@ impl Cause {
             Some(statement) if failure.symptom == Symptom::Forbidden => {
                 format!("breaks {statement}")
             }
-            _ => failure.symptom.words().into(),
+            _ => failure.symptom.name().into(),
         };
         let frames = first_frames(&failure.output, FRAMES_OF_A_CAUSE);
         Self { kind: failure.kind, words, frames, triggers: failure.triggers }

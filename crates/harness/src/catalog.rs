@@ -1,7 +1,5 @@
 //! What there is to test: the cases, and the findings that they belong to.
 
-use serde::Serialize;
-
 use crate::capability::Capability;
 use crate::failure::{Failure, FailureKind, Outcome, Symptom};
 use crate::scenario::Scenario;
@@ -13,18 +11,12 @@ pub const ANY_CLIENT: &str = "mqtt";
 /// That of the cases whose broker is a real one.
 pub const INTEROP: &str = "interop";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Severity {
-    Critical,
-    High,
-    Medium,
-    Low,
-}
-
-impl std::fmt::Display for Severity {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        f.pad(&format!("{self:?}").to_lowercase())
+mock_transport::named! {
+    pub enum Severity {
+        Critical = "critical",
+        High = "high",
+        Medium = "medium",
+        Low = "low",
     }
 }
 

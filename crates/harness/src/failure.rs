@@ -7,23 +7,22 @@ use serde::{Deserialize, Serialize};
 
 use crate::trigger::Triggers;
 
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-#[serde(rename_all = "lowercase")]
-pub enum FailureKind {
-    /// The test's own check, the wire monitor's or the model's.
-    #[default]
-    Check,
-    /// A sanitizer report or a leak.
-    Memory,
-    /// A deadly signal, an uncaught exception, or a call of `exit` or `fork`.
-    Crash,
-    Hang,
-    /// Any of the above before the case reached what it tests.
-    Setup,
-    /// A panic in this program.
-    Harness,
+mock_transport::named! {
+    #[derive(Default)]
+    pub enum FailureKind {
+        /// The test's own check, the wire monitor's or the model's.
+        #[default]
+        Check = "check",
+        /// A sanitizer report or a leak.
+        Memory = "memory",
+        /// A deadly signal, an uncaught exception, or a call of `exit` or `fork`.
+        Crash = "crash",
+        Hang = "hang",
+        /// Any of the above before the case reached what it tests.
+        Setup = "setup",
+        /// A panic in this program.
+        Harness = "harness",
+    }
 }
 
 impl From<FaultKind> for FailureKind {
@@ -36,48 +35,26 @@ impl From<FaultKind> for FailureKind {
     }
 }
 
-/// Which property of a right client was broken.
-#[derive(
-    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-)]
-pub enum Symptom {
-    #[default]
-    Unexpected,
-    Forbidden,
-    FalseMessage,
-    LostMessage,
-    Unacknowledged,
-    Unasked,
-    FalseSuccess,
-    Splice,
-    StaysConnected,
-    ClosesNeedlessly,
-    WrongAddress,
-    Leak,
-    /// A sanitizer report, a crash, or such harm as a sanitizer cannot see.
-    Corruption,
-    Hang,
-}
-
-impl Symptom {
-    /// They follow "The client".
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::Unexpected => "misses an expectation",
-            Self::Forbidden => "sends what MQTT forbids",
-            Self::FalseMessage => "delivers a false message",
-            Self::LostMessage => "loses a message",
-            Self::Unacknowledged => "does not acknowledge",
-            Self::Unasked => "sends a packet that was not asked for",
-            Self::FalseSuccess => "reports success for what it has not done",
-            Self::Splice => "splices other bytes into an unfinished packet",
-            Self::StaysConnected => "stays connected",
-            Self::ClosesNeedlessly => "closes a healthy connection",
-            Self::WrongAddress => "dials another address",
-            Self::Leak => "leaks",
-            Self::Corruption => "misuses memory",
-            Self::Hang => "hangs",
-        }
+mock_transport::named! {
+    /// Which property of a right client was broken. Its name follows "The client".
+    #[derive(Default)]
+    pub enum Symptom {
+        #[default]
+        Unexpected = "misses an expectation",
+        Forbidden = "sends what MQTT forbids",
+        FalseMessage = "delivers a false message",
+        LostMessage = "loses a message",
+        Unacknowledged = "does not acknowledge",
+        Unasked = "sends a packet that was not asked for",
+        FalseSuccess = "reports success for what it has not done",
+        Splice = "splices other bytes into an unfinished packet",
+        StaysConnected = "stays connected",
+        ClosesNeedlessly = "closes a healthy connection",
+        WrongAddress = "dials another address",
+        Leak = "leaks",
+        /// A sanitizer report, a crash, or such harm as a sanitizer cannot see.
+        Corruption = "misuses memory",
+        Hang = "hangs",
     }
 }
 

@@ -2,76 +2,69 @@
 
 use serde::{Deserialize, Serialize};
 
-macro_rules! triggers {
-    ($($name:ident: $words:literal,)*) => {
-        /// Something out of the ordinary that a client can meet. `model/exposure.rs` notices each.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        pub enum Trigger { $(#[doc = $words] $name,)* }
-
-        const WORDS: &[&str] = &[$($words,)*];
-    };
-}
-
-triggers! {
-    // What the broker sends.
-    FullBuffer: "a NUL after a packet that fills the buffer",
-    Oversize: "a packet over the buffer size",
-    OversizeStreamed: "a packet over the buffer size with a stream set",
-    Over64Kib: "an inbound packet over 64 KiB",
-    Overrun: "a topic or id that overruns its PUBLISH or the buffer",
-    ShortPublish: "a PUBLISH of under two bytes",
-    IllegalTopic: "an illegal topic",
-    IllegalHeader: "an illegal PUBLISH header",
-    MalformedControl: "a malformed control packet",
-    FalseConnack: "a malformed answer to CONNECT",
-    Qos2: "a QoS 2 message",
-    Qos3: "a QoS 3 PUBLISH",
-    RepeatedQos2: "a repeated QoS 2 message",
-    StrayPubrel: "a PUBREL for no message",
-    RefusedSubscription: "a refused subscription",
-    NoCallback: "a message with no callback set",
-    // What the link and the board do.
-    Stall: "a stall inside a packet",
-    SlowPacket: "a packet that trickles in",
-    SlowConnack: "a wait for CONNACK",
-    FailedRead: "a failed read",
-    ShortWrite: "a short write",
-    LinkDown: "a lost link",
-    FailedAllocation: "a failed allocation",
-    // How the application sets the client up.
-    TinyBuffer: "a tiny buffer",
-    KeepAliveOff: "a keep-alive of 0",
-    TemporaryHost: "a host name in a temporary",
-    NoTransport: "a call with no transport set",
-    OpenTransport: "a transport that the sketch opened",
-    PartialConstructor: "a constructor that leaves something out",
-    Copied: "a copy of the client",
-    // What the application asks.
-    FailedConnect: "a failed connect",
-    Disconnect: "a disconnect",
-    Resumed: "a reconnect with messages in flight",
-    LateLoop: "a late loop()",
-    IdsWrap: "a full circle of packet ids",
-    NullConnect: "a NULL id or will message",
-    NullFilter: "a NULL filter",
-    NullText: "a NULL text",
-    IllegalFlags: "illegal arguments for CONNECT's flags",
-    IllegalString: "an illegal string as an argument",
-    Inexpressible: "a length that MQTT cannot express",
-    LongFilter: "a filter that fills the buffer",
-    WideTransfer: "a packet over a transfer limit of 256 or more",
-    FlashText: "text in flash",
-    LongFlash: "a publish_P() of 128 bytes or more",
-    LongFlashText: "a publish_P() of text over the buffer size",
-    UnbufferedLongTopic: "a streamed or flash topic that fills the buffer",
-    UnbufferedOver64Kib: "a streamed or flash publish over 64 KiB",
-    UnbufferedOverLimit: "a streamed or flash publish over the transfer limit",
-    LostStream: "a fault during a streamed publish",
-    MiscountedStream: "too few or too many streamed bytes",
-    InterruptedStream: "another call during a streamed publish",
-    OwnArgument: "a call that is given the callback's own arguments",
-    ResizeInCallback: "a resize from the callback",
-    Reentry: "loop() or a reconnect from the callback",
+mock_transport::named! {
+    /// Something out of the ordinary that a client can meet. `model/exposure.rs` notices each.
+    pub enum Trigger {
+        // What the broker sends.
+        FullBuffer = "a NUL after a packet that fills the buffer",
+        Oversize = "a packet over the buffer size",
+        OversizeStreamed = "a packet over the buffer size with a stream set",
+        Over64Kib = "an inbound packet over 64 KiB",
+        Overrun = "a topic or id that overruns its PUBLISH or the buffer",
+        ShortPublish = "a PUBLISH of under two bytes",
+        IllegalTopic = "an illegal topic",
+        IllegalHeader = "an illegal PUBLISH header",
+        MalformedControl = "a malformed control packet",
+        FalseConnack = "a malformed answer to CONNECT",
+        Qos2 = "a QoS 2 message",
+        Qos3 = "a QoS 3 PUBLISH",
+        RepeatedQos2 = "a repeated QoS 2 message",
+        StrayPubrel = "a PUBREL for no message",
+        RefusedSubscription = "a refused subscription",
+        NoCallback = "a message with no callback set",
+        // What the link and the board do.
+        Stall = "a stall inside a packet",
+        SlowPacket = "a packet that trickles in",
+        SlowConnack = "a wait for CONNACK",
+        FailedRead = "a failed read",
+        ShortWrite = "a short write",
+        LinkDown = "a lost link",
+        FailedAllocation = "a failed allocation",
+        // How the application sets the client up.
+        TinyBuffer = "a tiny buffer",
+        KeepAliveOff = "a keep-alive of 0",
+        TemporaryHost = "a host name in a temporary",
+        NoTransport = "a call with no transport set",
+        OpenTransport = "a transport that the sketch opened",
+        PartialConstructor = "a constructor that leaves something out",
+        Copied = "a copy of the client",
+        // What the application asks.
+        FailedConnect = "a failed connect",
+        Disconnect = "a disconnect",
+        Resumed = "a reconnect with messages in flight",
+        LateLoop = "a late loop()",
+        IdsWrap = "a full circle of packet ids",
+        NullConnect = "a NULL id or will message",
+        NullFilter = "a NULL filter",
+        NullText = "a NULL text",
+        IllegalFlags = "illegal arguments for CONNECT's flags",
+        IllegalString = "an illegal string as an argument",
+        Inexpressible = "a length that MQTT cannot express",
+        LongFilter = "a filter that fills the buffer",
+        WideTransfer = "a packet over a transfer limit of 256 or more",
+        FlashText = "text in flash",
+        LongFlash = "a publish_P() of 128 bytes or more",
+        LongFlashText = "a publish_P() of text over the buffer size",
+        UnbufferedLongTopic = "a streamed or flash topic that fills the buffer",
+        UnbufferedOver64Kib = "a streamed or flash publish over 64 KiB",
+        UnbufferedOverLimit = "a streamed or flash publish over the transfer limit",
+        LostStream = "a fault during a streamed publish",
+        MiscountedStream = "too few or too many streamed bytes",
+        InterruptedStream = "another call during a streamed publish",
+        OwnArgument = "a call that is given the callback's own arguments",
+        ResizeInCallback = "a resize from the callback",
+        Reentry = "loop() or a reconnect from the callback",
+    }
 }
 
 /// A set of triggers.
@@ -100,10 +93,10 @@ impl Triggers {
     }
 
     pub fn words(self) -> Vec<&'static str> {
-        (0..)
-            .zip(WORDS)
-            .filter(|(bit, _)| self.0 >> bit & 1 == 1)
-            .map(|(_, words)| *words)
+        Trigger::NAMED
+            .iter()
+            .filter(|(_, trigger)| self.has(*trigger))
+            .map(|(words, _)| *words)
             .collect()
     }
 }

@@ -15,21 +15,9 @@ const SUBJECT: &str = "What to test";
 const SELECTION: &str = "Which cases";
 const RESULTS: &str = "Results";
 const SCENARIOS: &str = "Scenarios, instead of the cases";
+
 /// The arguments that mean something only when cases run.
-const OF_CASES: [&str; 12] = [
-    "suite",
-    "finding",
-    "statement",
-    "shuffle",
-    "interop",
-    "bless",
-    "list",
-    "filter",
-    "skip",
-    "report",
-    "diff",
-    "print_findings",
-];
+const OF_CASES: &str = "of_cases";
 
 const AFTER_HELP: &str = "\
 Environment:
@@ -110,11 +98,11 @@ pub struct Options {
     pub print_findings: bool,
 
     /// Run a scenario file, and show its timeline
-    #[arg(long, value_name = "FILE", conflicts_with_all = OF_CASES, help_heading = SCENARIOS)]
+    #[arg(long, value_name = "FILE", conflicts_with = OF_CASES, help_heading = SCENARIOS)]
     pub replay: Option<PathBuf>,
 
     /// Search this long for failures that no open finding explains
-    #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with_all = OF_CASES, conflicts_with = "replay", help_heading = SCENARIOS)]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds, conflicts_with_all = [OF_CASES, "replay"], help_heading = SCENARIOS)]
     pub explore: Option<Duration>,
 
     /// Which sequence of scenarios to explore
@@ -132,6 +120,7 @@ pub struct Options {
 impl Options {
     /// The arguments of this process. One that cannot be parsed ends it with status 2.
     pub fn from_command_line(program: &Program) -> Result<Self> {
+        let of_cases = "suite finding statement shuffle interop bless list filter skip report diff print_findings";
         // Flattening libtest-mimic's arguments brings its description and layout along.
         let command = <Self as clap::CommandFactory>::command()
             .name("pubsub-conform")
@@ -140,6 +129,7 @@ impl Options {
             .disable_version_flag(false)
             .about(program.about)
             .long_about(None)
+            .group(clap::ArgGroup::new(OF_CASES).multiple(true).args(of_cases.split(' ')))
             .after_help(AFTER_HELP)
             .help_template("{about}\n\n{usage-heading} {usage}\n\n{all-args}{after-help}")
             .mut_arg("library", |arg| arg.env(program.library_variable))
@@ -157,6 +147,7 @@ impl Options {
         let parsed = <Self as clap::FromArgMatches>::from_arg_matches(&command.get_matches());
         let mut options = parsed.unwrap_or_else(|error| error.exit());
         ensure!(options.libtest.test_threads != Some(0), "--test-threads must be at least 1");
+        ensure!(!options.libtest.bench, "--bench would run nothing, since no case is a benchmark");
         let findings =
             Names::plain("finding", program.catalog.findings.iter().map(|finding| finding.id));
         for typed in &mut options.finding {

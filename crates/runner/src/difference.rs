@@ -143,7 +143,7 @@ fn rows(point: Option<&Point>) -> Vec<Row> {
 
 /// A sanitizer's report is left out: its addresses and line numbers are no behaviour.
 fn ending(point: &Point) -> Row {
-    let kind = |failure: &Failure| format!("{:?}", failure.kind).to_lowercase();
+    let kind = |failure: &Failure| failure.kind.to_string();
     let told = |one: &dyn Fn(&Failure) -> String| match &point.failures[..] {
         [] => "passes".to_owned(),
         all => format!("fails ({})", Vec::from_iter(all.iter().map(one)).join("; ")),

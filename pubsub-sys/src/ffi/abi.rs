@@ -1,9 +1,9 @@
 //! What crosses between Rust and C++. `cpp/glue/abi.h` mirrors each struct, field by field.
 
-use std::ffi::{c_char, c_int};
-use std::ptr;
+use std::ffi::{c_char, c_void};
 
 #[repr(C)]
+#[derive(Default)]
 pub struct Args {
     pub client: *mut u8,
     pub other: *mut u8,
@@ -18,24 +18,6 @@ pub struct Args {
     pub qos: u8,
     pub retain: bool,
     pub clean: bool,
-}
-
-impl Args {
-    pub const NONE: Self = Self {
-        client: ptr::null_mut(),
-        other: ptr::null_mut(),
-        name: ptr::null(),
-        payload: ptr::null(),
-        user: ptr::null(),
-        password: ptr::null(),
-        will_topic: ptr::null(),
-        length: 0,
-        number: 0,
-        octets: [0; 4],
-        qos: 0,
-        retain: false,
-        clean: false,
-    };
 }
 
 pub type Function = unsafe extern "C" fn(&Args) -> i64;
@@ -58,28 +40,6 @@ pub struct Api {
     pub state_constants: [i32; 10],
 }
 
-#[repr(C)]
-pub struct Hooks {
-    pub millis: extern "C" fn() -> u64,
-    pub delay: extern "C" fn(u64),
-    pub yield_now: extern "C" fn(),
-    pub random: extern "C" fn() -> u32,
-    pub connect: unsafe extern "C" fn(u8, *const u8, usize, u16) -> bool,
-    pub write: unsafe extern "C" fn(u8, *const u8, usize) -> usize,
-    pub available: extern "C" fn(u8) -> usize,
-    pub read: extern "C" fn(u8) -> c_int,
-    pub peek: extern "C" fn(u8) -> c_int,
-    pub flush: extern "C" fn(u8),
-    pub stop: extern "C" fn(u8),
-    pub connected: extern "C" fn(u8) -> bool,
-    pub stream_write: unsafe extern "C" fn(*const u8, usize) -> usize,
-    pub message: extern "C" fn(*const u8, *mut u8, u64),
-    pub flash: extern "C" fn(*const u8) -> *const u8,
-    pub may_allocate: extern "C" fn(*const u8, usize) -> bool,
-    pub allocated: extern "C" fn(*const u8, *const u8, usize),
-    pub freed: extern "C" fn(*const u8),
-}
-
 /// `abi.h` asserts the same numbers.
 macro_rules! assert_layout {
     ($type:ty, $size:literal, $($field:ident $offset:literal)*) => {
@@ -88,10 +48,11 @@ macro_rules! assert_layout {
     };
 }
 
+pub(super) use assert_layout;
+
 assert_layout!(Args, 80, name 16 will_topic 48 length 56 number 64 octets 66 qos 70 retain 71 clean 72);
 assert_layout!(NamedFunction, 16, function 8);
 assert_layout!(Api, 88, buffer 24 transfer_limit 32 keep_alive 40 socket_timeout 42 state_constants 44);
-assert_layout!(Hooks, 144, connect 32 read 56 connected 88 message 104 freed 136);
 
 /// Declares the glue's exports, each named `psc_` and then the field's name.
 macro_rules! glue {
@@ -112,7 +73,7 @@ macro_rules! glue {
 }
 
 glue! {
-    attach: unsafe extern "C" fn(&'static Hooks),
+    attach: unsafe extern "C" fn(*const c_void),
     invoke: unsafe extern "C" fn(Function, &Args) -> i64,
     block: extern "C" fn(usize, u8) -> *mut u8,
     flash_block: unsafe extern "C" fn(*const u8, usize) -> *mut u8,

@@ -101,7 +101,7 @@ pub struct Frame<'a> {
 impl<'a> Frame<'a> {
     pub fn new(glue: &'static Glue, blocks: &'a Blocks, delivery: Option<Delivery>) -> Self {
         let outer = (blocks.passing.borrow().len(), blocks.flash.borrow().len());
-        Self { args: Args::NONE, glue, blocks, delivery, outer }
+        Self { args: Args::default(), glue, blocks, delivery, outer }
     }
 
     pub fn fill(&mut self, call: &Call) -> Result<(), Unsupported> {

@@ -8,7 +8,7 @@ use client_api::{Call, Extension, SelfCheck};
 
 use super::abi::{Args, Function};
 use super::arguments::{Block, Frame, Unsupported};
-use super::entry::Entry;
+use super::entry::{OPTIONAL, entry};
 use super::hooks::{self, Host, Services};
 use super::library::Library;
 use super::message::{DIRT, Delivery, Message};
@@ -40,7 +40,7 @@ impl Handle {
     /// Makes the call and returns its result, or 0 if that is no number. Copying and assigning
     /// give 1 when done. It may be used from [`Host::message`].
     pub fn call(&self, call: &Call) -> Result<i64, Unsupported> {
-        let entry = self.library.select(call).ok_or(Unsupported::NotOffered)?;
+        let selected = self.library.select(call).ok_or(Unsupported::NotOffered)?;
         let constructs = call.constructor().is_some();
         if call.moves_the_client() && self.entered.get() {
             return Err(Unsupported::InsideCallback);
@@ -48,10 +48,10 @@ impl Handle {
         if !constructs && self.client.borrow().is_none() {
             return Err(Unsupported::NoClient);
         }
-        let Some(function) = self.library.function(entry) else {
-            return match entry {
-                Entry::BufferSize => Ok(self.library.defaults().buffer as i64),
-                _ if entry.is_optional() => Ok(0),
+        let Some(function) = self.library.function(selected) else {
+            return match selected {
+                ["BufferSize", ..] => Ok(self.library.defaults().buffer as i64),
+                _ if OPTIONAL.contains(&selected) => Ok(0),
                 _ => Err(Unsupported::NotOffered),
             };
         };
@@ -72,7 +72,7 @@ impl Handle {
             }
             Some(Extension::AssignTemporary) => _ = self.invoke(function, args),
             Some(Extension::AssignToOther) => {
-                let constructors = [Entry::NewBare, Entry::NewClient];
+                let constructors = ["NewBare", "NewClient"].map(entry);
                 let new = constructors.into_iter().find_map(|new| self.library.function(new));
                 let Some(new) = new else { return Ok(0) };
                 let other = self.construct(new, args);
@@ -106,7 +106,7 @@ impl Handle {
             SelfCheck::Undefined => glue.plant_undefined,
             SelfCheck::Leak => glue.plant_leak,
         };
-        self.invoke(function, &Args::NONE)
+        self.invoke(function, &Args::default())
     }
 
     /// Destroys the client, and returns the sizes of the blocks that the library has leaked.
@@ -147,8 +147,8 @@ impl Handle {
     }
 
     fn destroy(&self, client: Block) {
-        if let Some(destructor) = self.library.function(Entry::Destroy) {
-            self.invoke(destructor, &Args { client: client.start, ..Args::NONE });
+        if let Some(destructor) = self.library.function(entry("Destroy")) {
+            self.invoke(destructor, &Args { client: client.start, ..Args::default() });
         }
     }
 

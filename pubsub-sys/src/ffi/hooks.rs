@@ -6,7 +6,7 @@ use std::ffi::c_int;
 use std::ptr;
 use std::rc::Rc;
 
-use super::abi::{Hooks, bytes};
+use super::abi::{assert_layout, bytes};
 use super::arguments::Blocks;
 use super::heap::Heap;
 use super::message::{Delivery, Message};
@@ -14,8 +14,8 @@ use super::message::{Delivery, Message};
 /// The world around a client: its clock, its two transports (0 and 1), its stream and its callback.
 pub trait Host {
     fn millis(&self) -> u64;
+    /// `yield()` is a delay of 0.
     fn delay(&self, ms: u64);
-    fn yield_now(&self);
     /// `host` is a name or a dotted quad.
     fn connect(&self, transport: u8, host: &str, port: u16) -> bool;
     fn write(&self, transport: u8, bytes: &[u8]) -> usize;
@@ -43,6 +43,11 @@ impl Services {
     pub fn new(host: Rc<dyn Host>) -> Self {
         let (heap, blocks, draws) = Default::default();
         Self { host, heap, blocks, draws }
+    }
+
+    /// The sequence is the same for every client.
+    fn random(&self) -> u32 {
+        xxhash_rust::xxh3::xxh3_64(&self.draws.replace(self.draws.get() + 1).to_le_bytes()) as u32
     }
 }
 
@@ -72,102 +77,46 @@ fn with_host<T: Default>(serve: impl FnOnce(&dyn Host) -> T) -> T {
     with_caller(|caller| serve(&*caller.0.host)).unwrap_or_default()
 }
 
-pub static HOOKS: Hooks = Hooks {
-    millis,
-    delay,
-    yield_now,
-    random,
-    connect,
-    write,
-    available,
-    read,
-    peek,
-    flush,
-    stop,
-    connected,
-    stream_write,
-    message,
-    flash,
-    may_allocate,
-    allocated,
-    freed,
-};
-
-extern "C" fn millis() -> u64 {
-    with_host(|host| host.millis())
+fn with_heap<T>(serve: impl FnOnce(&mut Heap) -> T) -> Option<T> {
+    with_caller(|caller| serve(&mut caller.0.heap.borrow_mut()))
 }
 
-extern "C" fn delay(ms: u64) {
-    with_host(|host| host.delay(ms));
+/// Declares the table in the order of `abi.h`, and fills it.
+macro_rules! hooks {
+    ($($name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? = $body:expr;)*) => {
+        #[repr(C)]
+        pub struct Hooks { $($name: unsafe extern "C" fn($($type),*) $(-> $result)?,)* }
+
+        pub static HOOKS: Hooks = Hooks { $($name: {
+            unsafe extern "C" fn hook($($argument: $type),*) $(-> $result)? { $body }
+            hook
+        },)* };
+    };
 }
 
-extern "C" fn yield_now() {
-    with_host(|host| host.yield_now());
+// SAFETY: the glue has touched every byte that it points to.
+hooks! {
+    millis() -> u64 = with_host(|host| host.millis());
+    delay(ms: u64) = with_host(|host| host.delay(ms));
+    yield_now() = with_host(|host| host.delay(0));
+    random() -> u32 = with_caller(|caller| caller.0.random()).unwrap_or(0);
+    connect(transport: u8, name: *const u8, size: usize, port: u16) -> bool =
+        with_host(|host| host.connect(transport, &String::from_utf8_lossy(unsafe { bytes(name, size) }), port));
+    write(transport: u8, start: *const u8, size: usize) -> usize =
+        with_host(|host| host.write(transport, unsafe { bytes(start, size) }));
+    available(transport: u8) -> usize = with_host(|host| host.available(transport));
+    read(transport: u8) -> c_int = with_host(|host| host.read(transport)).map_or(-1, c_int::from);
+    peek(transport: u8) -> c_int = with_host(|host| host.peek(transport)).map_or(-1, c_int::from);
+    flush(transport: u8) = with_host(|host| host.flush(transport));
+    stop(transport: u8) = with_host(|host| host.stop(transport));
+    connected(transport: u8) -> bool = with_host(|host| host.connected(transport));
+    stream_write(start: *const u8, size: usize) -> usize = with_host(|host| host.stream_write(unsafe { bytes(start, size) }));
+    message(topic: *const u8, payload: *mut u8, length: u64) =
+        _ = with_caller(|Caller(_, deliver)| deliver(Delivery { topic, payload, length }));
+    flash(address: *const u8) -> *const u8 = with_caller(|caller| caller.0.blocks.translate(address)).unwrap_or(address);
+    may_allocate(old: *const u8, size: usize) -> bool = with_heap(|heap| heap.may_allocate(old.addr(), size)).unwrap_or(true);
+    allocated(old: *const u8, block: *const u8, size: usize) = _ = with_heap(|heap| heap.allocated(old.addr(), block.addr(), size));
+    freed(block: *const u8) = _ = with_heap(|heap| heap.freed(block.addr()));
 }
 
-/// The sequence is the same for every client.
-extern "C" fn random() -> u32 {
-    let draw = with_caller(|Caller(services, _)| services.draws.replace(services.draws.get() + 1));
-    xxhash_rust::xxh3::xxh3_64(&draw.unwrap_or(0).to_le_bytes()) as u32
-}
-
-unsafe extern "C" fn connect(transport: u8, name: *const u8, size: usize, port: u16) -> bool {
-    // SAFETY: the glue has measured the name.
-    let name = String::from_utf8_lossy(unsafe { bytes(name, size) });
-    with_host(|host| host.connect(transport, &name, port))
-}
-
-unsafe extern "C" fn write(transport: u8, start: *const u8, size: usize) -> usize {
-    // SAFETY: the glue has touched the bytes.
-    with_host(|host| host.write(transport, unsafe { bytes(start, size) }))
-}
-
-extern "C" fn available(transport: u8) -> usize {
-    with_host(|host| host.available(transport))
-}
-
-extern "C" fn read(transport: u8) -> c_int {
-    with_host(|host| host.read(transport)).map_or(-1, c_int::from)
-}
-
-extern "C" fn peek(transport: u8) -> c_int {
-    with_host(|host| host.peek(transport)).map_or(-1, c_int::from)
-}
-
-extern "C" fn flush(transport: u8) {
-    with_host(|host| host.flush(transport));
-}
-
-extern "C" fn stop(transport: u8) {
-    with_host(|host| host.stop(transport));
-}
-
-extern "C" fn connected(transport: u8) -> bool {
-    with_host(|host| host.connected(transport))
-}
-
-unsafe extern "C" fn stream_write(start: *const u8, size: usize) -> usize {
-    // SAFETY: the glue has touched the bytes.
-    with_host(|host| host.stream_write(unsafe { bytes(start, size) }))
-}
-
-extern "C" fn message(topic: *const u8, payload: *mut u8, length: u64) {
-    with_caller(|Caller(_, deliver)| deliver(Delivery { topic, payload, length }));
-}
-
-extern "C" fn flash(address: *const u8) -> *const u8 {
-    with_caller(|caller| caller.0.blocks.translate(address)).unwrap_or(address)
-}
-
-extern "C" fn may_allocate(replaced: *const u8, size: usize) -> bool {
-    with_caller(|caller| caller.0.heap.borrow_mut().may_allocate(replaced.addr(), size))
-        .unwrap_or(true)
-}
-
-extern "C" fn allocated(replaced: *const u8, block: *const u8, size: usize) {
-    with_caller(|caller| caller.0.heap.borrow_mut().allocated(replaced.addr(), block.addr(), size));
-}
-
-extern "C" fn freed(block: *const u8) {
-    with_caller(|caller| caller.0.heap.borrow_mut().freed(block.addr()));
-}
+assert_layout!(Hooks, 144, connect 32 read 56 connected 88 message 104 freed 136);

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use client_api::{Call, Settings};
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 
-use super::abi::{Api, Function, Glue};
+use super::abi::{Api, Function, Glue, NamedFunction};
 use super::entry::{self, Entry};
 use super::hooks::HOOKS;
 
@@ -16,7 +16,8 @@ pub struct Library {
     pub(super) glue: Glue,
     pub(super) client_size: usize,
     pub(super) state_constants: [i32; 10],
-    functions: Vec<Option<Function>>,
+    /// Those that the library offers, sorted by name.
+    functions: Vec<(&'static [u8], Function)>,
     defaults: Settings,
 }
 
@@ -35,21 +36,21 @@ impl Library {
         // SAFETY: the `psc_` symbols are our glue's, whose types `abi` mirrors, and stay loaded.
         let (glue, api, table) = unsafe {
             let glue = Glue::find(&object)?;
-            (glue.attach)(&HOOKS);
+            (glue.attach)((&raw const HOOKS).cast());
             let api = &**object.get::<*const Api>("psc_api")?;
             (glue, api, std::slice::from_raw_parts(api.entries, api.entry_count))
         };
-        let functions = entry::NAMES.iter().map(|name| {
-            // SAFETY: the table's names are string literals.
-            let named = |text| unsafe { CStr::from_ptr(text) }.to_bytes() == name.as_bytes();
-            let entry = table.iter().find(|entry| named(entry.name));
-            Ok(entry.with_context(|| format!("its glue has no entry {name}"))?.function)
-        });
+        // SAFETY: the table's names are string literals.
+        let named = |it: &NamedFunction| {
+            Some((unsafe { CStr::from_ptr(it.name) }.to_bytes(), it.function?))
+        };
+        let mut functions: Vec<_> = table.iter().filter_map(named).collect();
+        functions.sort_by_key(|(name, _)| *name);
         Ok(Self {
             glue,
             client_size: api.client_size,
             state_constants: api.state_constants,
-            functions: functions.collect::<Result<_>>()?,
+            functions,
             defaults: Settings {
                 buffer: api.buffer,
                 keep_alive: api.keep_alive,
@@ -62,7 +63,8 @@ impl Library {
     /// Whether the library has the overload that `call` selects. Copying, assigning and asking
     /// for a buffer's size are always offered, since [`Call`] defines them for every library.
     pub fn offers(&self, call: &Call) -> bool {
-        self.select(call).is_some_and(|entry| entry.is_optional() || self.function(entry).is_some())
+        self.select(call)
+            .is_some_and(|entry| entry::OPTIONAL.contains(&entry) || self.function(entry).is_some())
     }
 
     /// The values of the header's macros, or upstream 2.8's where it has none.
@@ -71,10 +73,15 @@ impl Library {
     }
 
     pub(super) fn select(&self, call: &Call) -> Option<Entry> {
-        Entry::select(call, |entry| self.function(entry).is_some())
+        entry::select(call, |entry| self.function(entry).is_some())
     }
 
     pub(super) fn function(&self, entry: Entry) -> Option<Function> {
-        self.functions[entry as usize]
+        let spelled = || entry.iter().flat_map(|part| part.as_bytes());
+        Some(
+            self.functions
+                [self.functions.binary_search_by(|(name, _)| name.iter().cmp(spelled())).ok()?]
+            .1,
+        )
     }
 }

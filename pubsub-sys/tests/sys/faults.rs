@@ -39,7 +39,8 @@ fn the_nth_allocation_fails_once() {
 
 #[test]
 fn random_numbers_repeat_for_each_handle() {
-    let draw = |handle: std::rc::Rc<Handle>| [(); 2].map(|()| handle.call(&subscribe("random")).unwrap());
+    let draw =
+        |handle: std::rc::Rc<Handle>| [(); 2].map(|()| handle.call(&subscribe("random")).unwrap());
     let first = draw(unruly());
     assert_ne!(first[0], first[1]);
     assert_eq!(first, draw(unruly()));

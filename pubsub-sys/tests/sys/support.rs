@@ -83,7 +83,7 @@ impl Host for Recorder {
         0
     }
     fn delay(&self, _: u64) {}
-    fn yield_now(&self) {}
+
     fn connect(&self, _: u8, host: &str, port: u16) -> bool {
         self.note(&format!("{host}:{port};"));
         true

@@ -16,7 +16,7 @@ use crate::user::*;
 #[case("no_such_case", "no case is selected")]
 #[case("--suite baseline --finding F-05", "no case is selected")]
 #[case("--bless --no-sanitize", "cannot be used with")]
-#[case("--bench", "cases reported")]
+#[case("--bench", "no case is a benchmark")]
 #[case("--test-threads 0", "at least 1")]
 fn a_run_that_cannot_happen_is_not_green(#[case] arguments: &str, #[case] words: &str) {
     User::new().run(arguments).ends(COULD_NOT_RUN).says(words).never_says("verdict: green");

@@ -214,7 +214,10 @@ fn a_failure_explains_itself_and_its_rerun_command_works() {
 #[test]
 fn expected_failures_and_passes_are_shown_on_request() {
     let user = User::new();
-    user.run("--finding F-11").ends(GREEN).says("the bundled reference client").never_says("expected:");
+    user.run("--finding F-11")
+        .ends(GREEN)
+        .says("the bundled reference client")
+        .never_says("expected:");
     user.run("--finding F-11 --nocapture")
         .ends(GREEN)
         .says("expected:    sends e0 00 (DISCONNECT)");

@@ -4,7 +4,7 @@ use client_api::{Arg, Call, Connect, Extension, Memory, Publish, Reaction};
 use conform_harness::CLIENT_ID;
 use mock_transport::notation::abc;
 
-use super::Author;
+use super::author::Author;
 use super::packets::ILLEGAL_TOPICS;
 
 const FILTERS: [&str; 6] = ["a", "a/b", "#", "+", "a/+/c", "lamp/#"];

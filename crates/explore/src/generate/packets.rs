@@ -3,7 +3,7 @@
 use mock_transport::notation::abc;
 use mock_transport::packet::{Packet, field, frame, header};
 
-use super::Author;
+use super::author::Author;
 
 pub const TOPICS: [&str; 8] =
     ["a", "a/b", "a/bc", "lamp/set", "/", "a b//c", "caf\u{e9}/\u{1f4a1}", "$SYS/up"];

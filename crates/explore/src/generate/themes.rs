@@ -4,7 +4,7 @@ use client_api::{Address, Call, Constructor, Extension, Reaction, Server, Sketch
 use conform_harness::{HOST, PORT, Step};
 use mock_transport::{Fault, Request, Stimulus};
 
-use super::Author;
+use super::author::Author;
 
 pub struct Theme {
     /// Those that often crash a client, or make it wait, weigh less: both cost a hundred scenarios.

@@ -83,7 +83,7 @@ pub fn line(r: &mut Reader) -> Result<Instruction> {
 }
 
 fn request(r: &mut Reader) -> Result<Request> {
-    r.choice("request", Request::NAMED.map(|(request, name)| (name, request)))
+    r.choice("request", Request::NAMED.iter().copied())
 }
 
 fn paced(r: &mut Reader) -> Result<(Vec<u8>, Pace)> {

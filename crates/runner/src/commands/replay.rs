@@ -26,8 +26,8 @@ pub fn run(target: &Target, path: &Path) -> Result<Colour> {
     target.options.say(heading(target, &executor.description));
     let case = Case { body: Body::Scenario(scenario), ..Case::default() };
     let point = executor.run(&[&case], true, |_| true)?.remove(0).observation.points.remove(0);
-    // The timeline is shown whole, so that it can be replayed in its turn.
-    let shown = |failure| transcript(&point, failure, str::to_owned);
+
+    let shown = |failure| transcript(&point, failure);
     let Some(failure) = point.failures.first() else {
         target
             .options

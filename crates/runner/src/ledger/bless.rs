@@ -119,8 +119,8 @@ impl Ledger {
                 .map(|folder| file::relative_to(&self.path, folder))
                 .collect(),
             lacks: Capability::NAMED
-                .into_iter()
-                .map(|(capability, _)| capability)
+                .iter()
+                .map(|(_, capability)| *capability)
                 .filter(is_missing)
                 .collect(),
             ..Table::empty(selected.id.clone(), &self.path)

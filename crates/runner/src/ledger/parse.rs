@@ -38,10 +38,7 @@ fn ledger(text: &str, path: &Path, catalog: &Catalog) -> Result<Ledger> {
             "case",
             catalog.cases.iter().map(|case| (case.name.as_str(), case.finding)),
         ),
-        capabilities: Names::new(
-            "capability",
-            Capability::NAMED.map(|(capability, name)| (name, capability)),
-        ),
+        capabilities: Names::new("capability", Capability::NAMED.iter().copied()),
         kinds: Names::new("kind of failure", GRAVE_KINDS),
         statuses: Names::new("status", [("open", true), ("hardened", false)]),
         finding_keys: Names::plain("key", ["status", "fails", "passes"]),

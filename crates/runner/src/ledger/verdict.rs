@@ -20,17 +20,18 @@ pub struct Red {
     pub advice: String,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum RedCause {
-    BaselineFailure,
-    Regression,
-    NewToLedger,
-    GotWorse,
-    UnexpectedPass,
-    Setup,
-    Harness,
-    CapabilityLost,
-    CapabilityUnused,
+mock_transport::named! {
+    pub enum RedCause {
+        BaselineFailure = "baseline-failure",
+        Regression = "regression",
+        NewToLedger = "new-to-ledger",
+        GotWorse = "got-worse",
+        UnexpectedPass = "unexpected-pass",
+        Setup = "setup",
+        Harness = "harness",
+        CapabilityLost = "capability-lost",
+        CapabilityUnused = "capability-unused",
+    }
 }
 
 impl Table {

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::abridge::{HEAD, abridged, drop_middle, gap};
 use super::run::{Judged, Run};
-use crate::ledger::{RedCause, Verdict};
+use crate::ledger::Verdict;
 use crate::results::Ran;
 use conform_harness::{Failure, FailureKind, Point};
 use conform_sandbox::{printable, symbolize};
@@ -67,7 +67,7 @@ impl CaseRow {
             Verdict::Red(red) => {
                 let words = build_error.iter().map(|words| abridged(words));
                 let reason = words.fold(red.advice.clone(), |text, words| text + "\n\n" + &words);
-                (CaseVerdict::Red, Some(cause_name(red.cause)), Some(reason))
+                (CaseVerdict::Red, Some(red.cause.name()), Some(reason))
             }
         };
         Self {
@@ -129,19 +129,5 @@ impl Shown {
     /// Says what is missing, if it is missing just before this line.
     pub fn gap_before(&self, index: usize) -> Option<String> {
         (self.lines_left_out > 0 && index == HEAD).then(|| gap(self.lines_left_out))
-    }
-}
-
-fn cause_name(cause: RedCause) -> &'static str {
-    match cause {
-        RedCause::BaselineFailure => "baseline-failure",
-        RedCause::Regression => "regression",
-        RedCause::NewToLedger => "new-to-ledger",
-        RedCause::GotWorse => "got-worse",
-        RedCause::UnexpectedPass => "unexpected-pass",
-        RedCause::Setup => "setup",
-        RedCause::Harness => "harness",
-        RedCause::CapabilityLost => "capability-lost",
-        RedCause::CapabilityUnused => "capability-unused",
     }
 }

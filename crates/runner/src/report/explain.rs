@@ -1,9 +1,10 @@
 //! Makes a failure explain itself in a terminal.
 
-use conform_harness::{Failure, Point};
-use conform_sandbox::{printable, symbolize};
+use conform_harness::{Failure, Finding, Point};
+use conform_sandbox::symbolize;
 
 use super::abridge::abridged;
+use super::case::{CaseRow, CaseVerdict};
 use super::run::{Judged, Run};
 use crate::ledger::Verdict;
 
@@ -29,34 +30,32 @@ impl Run<'_> {
     }
 
     pub fn explain(&self, judged: &Judged) -> String {
-        let (case, observation) = (judged.ran.case, &judged.ran.observation);
-        let mut text = field("requirement", &case.requirement)
-            + &field("statements", &case.statements.join(", "));
-        let finding = case.finding.and_then(|id| self.catalog.finding(id));
-        if let Some(finding) = finding {
-            text += &field(
-                "finding",
-                &format!("{} ({}) {}", finding.id, finding.severity, finding.title),
+        CaseRow::new(judged, self)
+            .explanation(judged.ran.case.finding.and_then(|id| self.catalog.finding(id)))
+    }
+}
+
+impl CaseRow {
+    pub(super) fn explanation(&self, finding: Option<&Finding>) -> String {
+        let mut text = finding
+            .map(|it| field("finding", &format!("{} ({}) {}", it.id, it.severity, it.title)))
+            .unwrap_or_default();
+        text.extend(self.facts().iter().map(|(label, value)| field(label, value)));
+        if let Some(shown) = &self.failure {
+            let lines = shown.timeline.iter().enumerate().flat_map(|(index, line)| {
+                shown.gap_before(index).into_iter().chain([line.to_string()])
+            });
+            text += &format!(
+                "\n{}",
+                paragraphs([Vec::from_iter(lines).join("\n"), shown.output.clone()])
             );
-        }
-        if let Some((point, failure)) = judged.shown() {
-            if !point.label.is_empty() {
-                let (failed, points) = (observation.failed_points(), observation.points.len());
-                text +=
-                    &field("at", &format!("{} ({failed} of {points} points fail)", point.label));
-            }
-            text += &format!("{}\n{}", contrast(failure), transcript(point, failure, abridged));
             text += &field("how to fix", finding.map_or("", |finding| finding.fix));
         }
-        if let Some(words) = &judged.ran.build_error {
-            text +=
-                &format!("\nThe build with the defines that this case needs failed:\n{words}\n");
-        }
-        text += &field("deviation", self.table.deviation(case).unwrap_or(""));
-        if let Verdict::Red(red) = &judged.verdict {
-            text += &format!("\n{}\n\n", red.advice);
-        }
-        printable(&(text + &field("rerun", &format!("{} {}", self.rerun, case.name))))
+        text += &match self.reason.as_deref().unwrap_or_default() {
+            reason if self.verdict == CaseVerdict::ExpectedFailure => field("deviation", reason),
+            reason => format!("\n{}", paragraphs([reason.into()])),
+        };
+        text + &field("rerun", &self.rerun)
     }
 }
 
@@ -64,9 +63,15 @@ pub fn contrast(failure: &Failure) -> String {
     field("expected", &failure.expected) + &field("actual", &failure.actual)
 }
 
-/// The timeline, as much of it as `cut` leaves, and what the process printed.
-pub fn transcript(point: &Point, failure: &Failure, cut: fn(&str) -> String) -> String {
-    let parts = [cut(point.timeline.to_string().trim_end()), abridged(&symbolize(&failure.output))];
+/// The whole timeline, so that it can be replayed in its turn, and what the process printed.
+pub fn transcript(point: &Point, failure: &Failure) -> String {
+    paragraphs([
+        point.timeline.to_string().trim_end().into(),
+        abridged(&symbolize(&failure.output)),
+    ])
+}
+
+fn paragraphs<const N: usize>(parts: [String; N]) -> String {
     parts.into_iter().filter(|part| !part.is_empty()).map(|part| part + "\n\n").collect()
 }
 

@@ -44,25 +44,11 @@ fn status(case: &CaseRow) -> TestCaseStatus {
         _ => reason.to_owned(),
     };
     // quick-junit drops tabs, which would join words.
-    let [message, description] = [message, explanation(case)].map(|text| text.replace('\t', " "));
+    let [message, description] =
+        [message, case.explanation(None)].map(|text| text.replace('\t', " "));
     status.set_message(message).set_description(description);
     if let Some(cause) = case.cause {
         status.set_type(cause);
     }
     status
-}
-
-fn explanation(case: &CaseRow) -> String {
-    let mut lines: Vec<_> =
-        case.facts().iter().map(|(label, value)| format!("{label}: {value}")).collect();
-    if let Some(shown) = &case.failure {
-        for (index, line) in shown.timeline.iter().enumerate() {
-            lines.extend(shown.gap_before(index).into_iter().chain([line.to_string()]));
-        }
-        lines.push(shown.output.clone());
-    }
-    lines.extend(case.reason.clone());
-    lines.push(format!("rerun: {}", case.rerun));
-    lines.retain(|line| !line.is_empty());
-    lines.join("\n")
 }

@@ -116,10 +116,6 @@ impl Host for Sketch {
         self.link.delay(ms);
     }
 
-    fn yield_now(&self) {
-        self.link.delay(0);
-    }
-
     fn connect(&self, transport: u8, host: &str, port: u16) -> bool {
         if self.linked.replace(transport) != transport {
             self.other_open.set(self.link.connected());

@@ -84,11 +84,8 @@ impl Groups {
         let mut text = String::from("\n");
         for (title, group) in self.by_title.iter().filter(|(_, group)| !group.is_explained) {
             let Example { scenario, point, failure, origin } = &group.smallest;
-            text += &format!(
-                "---- {title} ----\n{}{}",
-                transcript(point, failure, str::to_owned),
-                contrast(failure)
-            );
+            text +=
+                &format!("---- {title} ----\n{}{}", transcript(point, failure), contrast(failure));
             let (steps, count) = (scenario.0.len(), group.count);
             text += &field("shrunk", &format!("to {steps} steps from {origin}; {count} like it"));
 
