@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 
+use crate::wire::{self, Framing, Reassembler};
 use crate::{Fault, Millis, Monitor, Pace};
 
 #[derive(Default)]
@@ -17,6 +18,10 @@ pub struct Connection {
     pub closes_at: Option<Millis>,
     /// The faults that count bytes, each holding the count that is left.
     pub faults: Vec<Fault>,
+    /// All that the broker has put on its way, cut into packets.
+    queued: Reassembler,
+    /// Answers that wait until the broker has finished the packet that it is sending.
+    held: Vec<(Vec<u8>, Pace)>,
 }
 
 impl Connection {
@@ -24,10 +29,35 @@ impl Connection {
         self.on_the_way.back().map_or(now, |(at, _)| now.max(*at))
     }
 
-    pub fn queue(&mut self, now: Millis, bytes: Vec<u8>, pace: Pace) {
+    fn is_inside_a_packet(&self) -> bool {
+        !self.queued.pending().is_empty()
+            && wire::framing(self.queued.pending()) == Framing::Partial
+    }
+
+    /// No broker writes an answer into the middle of another packet, or goes on after refusing a CONNECT.
+    pub fn answer(&mut self, now: Millis, bytes: Vec<u8>, pace: Pace) {
+        if self.is_inside_a_packet() {
+            return self.held.push((bytes, pace));
+        }
+        let refuses = self.received.is_empty() && matches!(bytes[..], [0x20, 2, 0, 1..=255]);
+        self.queue(now, bytes, pace);
+        if refuses {
+            self.arm(now, Fault::Close(0));
+        }
+    }
+
+    pub fn send(&mut self, now: Millis, bytes: Vec<u8>, pace: Pace) {
+        self.queue(now, bytes, pace);
+        std::mem::take(&mut self.held)
+            .into_iter()
+            .for_each(|(bytes, pace)| self.answer(now, bytes, pace));
+    }
+
+    fn queue(&mut self, now: Millis, bytes: Vec<u8>, pace: Pace) {
         if self.down || bytes.is_empty() {
             return;
         }
+        self.queued.push(&bytes, |_| {});
         let start = self.quiet_from(now) + pace.after;
         if pace.chunk == 0 {
             return self.on_the_way.push_back((start, bytes));

@@ -58,7 +58,7 @@ impl Monitor {
         if self.answers_a_ping(packet[0]) && packet.len() == 2 {
             return Ok(());
         }
-        let followed = self.session.sent(&wire::check(packet, Sender::Client)?);
+        let followed = self.session.sent(packet, &wire::check(packet, Sender::Client)?);
         if self.session.broker_misbehaved() { Ok(()) } else { followed }
     }
 

@@ -59,7 +59,7 @@ impl Network {
         world.record(|| Event::Step(stimulus.to_string()));
         let now = world.clock.now;
         match (stimulus, &mut world.connection) {
-            (Stimulus::Send(bytes, pace), Some(connection)) => connection.queue(now, bytes, pace),
+            (Stimulus::Send(bytes, pace), Some(connection)) => connection.send(now, bytes, pace),
             (Stimulus::Send(..), None) => {}
             (Stimulus::Fault(fault), Some(connection)) => connection.arm(now, fault),
             (Stimulus::Fault(fault), None) => world.next_faults.push(fault),
@@ -92,6 +92,11 @@ impl Network {
     /// When bytes next arrive or the broker closes, if either is due.
     pub fn next_event(&self) -> Option<Millis> {
         self.0.borrow().connection.as_ref()?.next_event()
+    }
+
+    /// How many scripted answers no request has drawn yet.
+    pub fn unused_answers(&self) -> usize {
+        self.0.borrow().broker.scripted.len()
     }
 
     /// Says that a call into the client begins, which renews its budget.

@@ -80,6 +80,8 @@ pub struct Session {
     was_pinged: bool,
     unanswered_pings: usize,
     in_flight: BTreeMap<u16, Awaits>,
+    /// The last SUBSCRIBE or UNSUBSCRIBE under each id in flight, which may be sent again as it was.
+    requests: BTreeMap<u16, Vec<u8>>,
     pubacks: Owed,
     pubrecs: Owed,
     pubrels: Owed,
@@ -162,6 +164,7 @@ impl Session {
             | (Body::Pubcomp(_), Some(Awaits::Release | Awaits::Pubcomp))
             | (Body::Suback(..), Some(Awaits::Suback))
             | (Body::Unsuback(_), Some(Awaits::Unsuback)) => {
+                self.requests.remove(&id);
                 return self.in_flight.remove(&id) != Some(Awaits::Release);
             }
             _ => {}
@@ -170,8 +173,13 @@ impl Session {
     }
 
     /// Follows a well-formed packet of the client's, and says whether it was out of place.
-    pub(crate) fn sent(&mut self, decoded: &Decoded) -> Result<(), Violation> {
+    pub(crate) fn sent(&mut self, packet: &[u8], decoded: &Decoded) -> Result<(), Violation> {
         match &decoded.body {
+            Body::Subscribe(id, _) | Body::Unsubscribe(id, _)
+                if self.requests.insert(*id, packet.into()).is_some_and(|last| last == packet) =>
+            {
+                return Ok(());
+            }
             Body::Connect(connect) => (self.connected, self.resumed) = (true, !connect.clean()),
             Body::Disconnect => self.disconnected = true,
             Body::Pingreq => self.unanswered_pings += 1,

@@ -175,7 +175,7 @@ impl World {
         if !connection.faults.contains(&Fault::DropAfterWriting(0)) {
             answers
                 .into_iter()
-                .for_each(|(answer, pace)| connection.queue(self.clock.now, answer, pace));
+                .for_each(|(answer, pace)| connection.answer(self.clock.now, answer, pace));
         }
         if let Err(violation) = verdict {
             self.record(|| Event::Violation(violation.to_string()));

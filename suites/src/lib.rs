@@ -24,7 +24,7 @@ pub fn program() -> Program {
         interop_companion: "rumqttc",
         defect_define,
         catalog: conform_harness::Catalog {
-            findings: findings::FINDINGS.into(),
+            findings: findings::all(),
             cases: registry::cases(),
             built_in: kinds.iter().flat_map(|kind| kind.built_in).copied().collect(),
             upstream: "pubsubclient",

@@ -3,5 +3,8 @@ use std::process::ExitCode;
 use pubsub_conform::Origin;
 
 fn main() -> ExitCode {
-    pubsub_conform::program().main(Origin::Installed(include_str!("../../findings.toml")))
+    pubsub_conform::program().main(Origin::Installed(
+        include_str!("../../findings.toml"),
+        include_str!("../../findings.lock"),
+    ))
 }

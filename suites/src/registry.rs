@@ -1,6 +1,6 @@
 //! Every case, as `#[case]` has registered it.
 
-use conform_harness::Case;
+use conform_harness::{ANY_CLIENT, Body, Case};
 
 pub struct Registered {
     /// It ends in `api::topic`.
@@ -26,5 +26,6 @@ pub fn cases() -> Vec<Case> {
         api,
         ..(it.case)()
     };
-    registered.into_iter().map(case).collect()
+    let habits = Case { name: "habits::are_as_recorded".into(), requirement: "The choices that are left to a client, such as when it pings, are those that its table records.".into(), api: ANY_CLIENT, body: Body::Habits, ..Case::default() };
+    registered.into_iter().map(case).chain([habits]).collect()
 }

@@ -44,8 +44,7 @@ pub(crate) struct Seen {
     pub result: Option<Result<i64, String>>,
     /// What the last call on the client gave.
     pub returned: i64,
-    /// The first call that could not be made.
-    pub impossible: Option<Box<Failure>>,
+
     pub leak: Option<Box<Failure>>,
     /// The callback's unfinished calls, innermost last.
     reacting: Vec<Call>,
@@ -72,7 +71,7 @@ impl Application {
             Report::ImpossibleLength(length) => {
                 let actual = format!("the callback is given a length of {length}");
                 network.record(|| Event::Note(actual.clone()));
-                self.model.borrow_mut().insist(wrong(
+                self.model.borrow_mut().note(wrong(
                     Symptom::Corruption,
                     "a payload that exists",
                     actual,
@@ -109,7 +108,7 @@ impl Application {
         let value = result.unwrap_or_else(|reason| {
             let expected = format!("to call `{}`", Written(call));
             let impossible = Failure::of(FailureKind::Setup, Symptom::Unexpected, expected, reason);
-            self.seen.borrow_mut().impossible.get_or_insert(impossible);
+            self.model.borrow_mut().note(Err(impossible));
             0
         });
         if shown && self.network.is_recording() {

@@ -34,6 +34,10 @@ pub struct Finding {
     pub title: &'static str,
     pub effect: &'static str,
     pub fix: &'static str,
+    /// For those who only use the library: the calls and boards that it reaches.
+    pub reaches: &'static str,
+    /// How a sketch can avoid it.
+    pub avoid: &'static str,
 }
 
 impl Finding {
@@ -54,6 +58,8 @@ impl Finding {
 pub enum Body {
     Function(fn(&Test) -> Outcome),
     Scenario(Scenario),
+    /// Passes if the client's habits are those that its table records.
+    Habits,
 }
 
 impl Default for Body {

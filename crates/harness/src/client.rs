@@ -6,6 +6,7 @@ use mock_transport::{Event, Millis, wire};
 
 use crate::expectation::Expectation;
 use crate::failure::{Failure, Outcome, expect};
+use crate::habit::Habit;
 use crate::notation::Written;
 use crate::scenario::Step;
 use crate::test::{Test, usual_server};
@@ -72,15 +73,37 @@ impl Client<'_> {
         self.must(Publish::bytes(topic, payload))
     }
 
-    /// Connects, as set-up, and forgets the CONNECT.
+    /// Connects and subscribes to everything, as set-up, and forgets what that sent.
     pub fn connected(self) -> Outcome<Self> {
         self.connected_with(Connect::new(CLIENT_ID))
     }
 
     pub fn connected_with(self, options: Connect) -> Outcome<Self> {
-        self.0.given(|| self.must(options))?;
-        self.0.sent();
+        let t = self.0;
+        t.given(|| {
+            self.must(options)?;
+            self.subscribe_to_everything()?;
+            if t.controls && t.application.model.borrow().has_callback() {
+                self.receive(publish("c", "!"));
+                t.expect_delivered([("c", "!")])?;
+                t.streamed();
+            }
+            Ok(())
+        })?;
+        t.sent();
         Ok(self)
+    }
+
+    /// A real broker sends only what was subscribed to, and a client need hand over no more.
+    fn subscribe_to_everything(&self) -> Outcome {
+        self.must(Call::subscribe_at("#", 1))?;
+        self.0
+            .network
+            .next_event()
+            .into_iter()
+            .for_each(|at| self.0.wait(at - self.0.network.now()));
+        self.poll();
+        Ok(())
     }
 
     /// Makes a call that sets the client up, where the library offers it.
@@ -92,9 +115,11 @@ impl Client<'_> {
         Ok(self)
     }
 
-    /// Gives the client a buffer of this size, or leaves it as built where there is no setter.
+    /// Gives the client a buffer of this size, or the largest that it grants, or leaves it as built where there is no setter.
     pub fn with_buffer(self, size: usize) -> Outcome<Self> {
-        self.with(Call::SetBufferSize(size as u32))
+        let largest =
+            Some(self.0.habits[Habit::LargestBuffer] as usize).filter(|largest| *largest < 65_535);
+        self.with(Call::SetBufferSize(largest.map_or(size, |largest| size.min(largest)) as u32))
     }
 
     /// Makes waiting cheap, where the library has a setter for that.
@@ -132,18 +157,24 @@ impl Client<'_> {
     /// an optimised crate, because that takes 65,535 turns.
     pub fn repeat_until_ids_wrap(&self, request: &Call) -> Outcome {
         let t = self.0;
-        let mut first = None;
-        for _ in 0..=u16::MAX {
-            self.must(request.clone())?;
+        t.application.model.borrow_mut().wraps_ids();
+        t.application.model.borrow_mut().is_paused = true;
+        let (mut first, mut is_refused) = (None, false);
+        for turn in 0..=u16::MAX {
+            if turn % 256 == 0 {
+                t.progress.journal.restart_limits();
+            }
+            is_refused = t.perform(request) == Ok(0);
             let id = wire::packets(&t.network.take_sent())
                 .find_map(|packet| wire::decode(packet).ok()?.id());
-            if first.is_some() && first == id {
+            if is_refused || first.is_some() && first == id {
                 break;
             }
             first = first.or(id);
-            t.call(Call::Loop);
+            let _ = t.perform(&Call::Loop);
         }
-        Ok(())
+        t.application.model.borrow_mut().is_paused = false;
+        expect(!is_refused, format_args!("`{}` succeeds", Written(request)), "it reports failure")
     }
 
     pub fn expect_state(&self, state: i64) -> Outcome {
@@ -166,6 +197,12 @@ impl Client<'_> {
         expect(t.network.is_up(), "the connection stays up", "it is closed")?;
         t.network.record(|| Event::Note("a probe follows".into()));
         self.must(Call::Connected)?;
+        if t.habits[Habit::NeedsSubscription] == 1 && !t.application.model.borrow().has_subscribed()
+        {
+            t.expect_nothing_sent()?;
+            self.subscribe_to_everything()?;
+            t.sent();
+        }
         self.receive(publish("p", "?").qos1(0x7e57));
         t.expect_delivered([("p", "?")])?;
         t.expect_sent([puback(0x7e57)])

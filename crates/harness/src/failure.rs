@@ -68,11 +68,16 @@ pub struct Failure {
     pub statements: Vec<String>,
     /// What the client had met by then.
     pub triggers: Triggers,
+    /// It came while the client was being destroyed, after the test.
+    pub in_tear_down: bool,
     /// The instruction of a scenario that was under way.
     pub instruction: usize,
     /// What the process printed, such as a sanitizer's report, not yet symbolised.
     pub output: String,
 }
+
+/// What is expected of a point whose process ends early.
+pub const NO_FATAL_END: &str = "no sanitizer report, crash or hang";
 
 pub type Outcome<T = ()> = Result<T, Box<Failure>>;
 
@@ -91,9 +96,34 @@ impl Failure {
         Box::new(Self { kind, symptom, expected, actual, ..Self::default() })
     }
 
+    /// From 1 for a failed check to 3 for a memory error. Whether a wild access is reported or crashes is chance.
+    pub fn gravity(&self) -> u8 {
+        match (self.kind, self.symptom) {
+            (FailureKind::Memory | FailureKind::Crash, _)
+            | (FailureKind::Setup, Symptom::Corruption) => 3,
+            (_, Symptom::Hang) => 2,
+            _ => 1,
+        }
+    }
+
     /// Whether it says anything about what the case tests.
     pub fn is_conclusive(&self) -> bool {
         !matches!(self.kind, FailureKind::Setup | FailureKind::Harness)
+    }
+}
+
+/// Marks an assertion as being about certain statements of the standard.
+pub trait Violates {
+    /// If it fails, these statements are violated: `.violates("3.1.2-23 4.8.0-1")`.
+    fn violates(self, statements: &str) -> Self;
+}
+
+impl<T> Violates for Outcome<T> {
+    fn violates(self, statements: &str) -> Self {
+        self.map_err(|mut failure| {
+            failure.statements.extend(statements.split_whitespace().map(|id| format!("MQTT-{id}")));
+            failure
+        })
     }
 }
 

@@ -7,7 +7,7 @@ use mock_transport::{Entry, Event, Network};
 use serde::{Deserialize, Serialize};
 
 use crate::failure::Failure;
-use crate::observation::Path;
+use crate::observation::{Idle, Path};
 use crate::trigger::Triggers;
 
 /// A timeline stops when the journal has this little room, which is kept for the verdicts.
@@ -29,7 +29,10 @@ pub enum Record {
     /// These are all the triggers so far.
     Met(Triggers),
     Happened(Entry),
-    Unexercised(String),
+    Idle(Idle, String),
+    Measured(u64),
+    /// The test is over, and the client is being destroyed.
+    TearingDown,
     Failed(Failure),
     /// The same, and the process ends.
     Aborted(Failure),

@@ -8,6 +8,19 @@ use crate::trigger::Triggers;
 /// Which item each call of `each` takes. Calls beyond its end take their first.
 pub type Path = Vec<usize>;
 
+/// What a point that passes leaves unshown.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+pub enum Idle {
+    /// The client took a way out that is allowed, such as closing, so the statements had no occasion.
+    Statements,
+    /// Nor did the finding's trigger reach it.
+    Finding,
+    /// It needs a call that the client lacks, so it was not judged at all.
+    Skipped,
+}
+
 /// One run of a test's body: one combination of the items that it passes to `each`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Point {
@@ -16,8 +29,10 @@ pub struct Point {
     pub path: Path,
     /// Those that reached the client.
     pub triggers: Triggers,
-    /// Why the client gave the case's statements no occasion, if it gave none.
-    pub unexercised: Option<String>,
+    /// Why passing shows less than the case claims, if it does.
+    pub idle: Option<(Idle, String)>,
+    /// What a probe found.
+    pub measured: Option<u64>,
     pub failures: Vec<Failure>,
     /// Empty unless it was recorded.
     pub timeline: Timeline,

@@ -1,11 +1,14 @@
 //! A scenario as the body of a test.
 
-use client_api::{Call, Extension, Publish};
-use mock_transport::Event;
+use std::cell::Cell;
+
+use client_api::{Call, Extension, Publish, Sketch};
+use mock_transport::{Event, Stimulus};
 
 use crate::failure::{Failure, FailureKind, Outcome, Symptom};
 use crate::journal::Record;
 use crate::model::GRACE;
+use crate::notation::LONGEST_POLLED;
 use crate::scenario::{Instruction, Scenario, Step};
 use crate::test::{Test, usual_server};
 
@@ -20,7 +23,7 @@ pub fn play(t: &Test, scenario: &Scenario) -> Outcome {
             act(instruction)
         })
     };
-    t.application.model.borrow_mut().judges_all = true;
+
     each_instruction(&|instruction| match instruction {
         Instruction::Do(Step::Call(call)) if !t.offers(call) => Err(not_offered(t, call.clone())),
         _ => Ok(()),
@@ -28,8 +31,25 @@ pub fn play(t: &Test, scenario: &Scenario) -> Outcome {
     if !scenario.constructs() {
         t.call(Call::New(usual_server()));
     }
+    let expects_a_link = Cell::new(false);
     each_instruction(&|instruction| match instruction {
         Instruction::Do(step) => {
+            match step {
+                Step::Call(
+                    Call::Connect(_) | Call::Extension(Extension::Sketch(Sketch::OpenTransport(_))),
+                ) => expects_a_link.set(true),
+                Step::Call(Call::Disconnect) => expects_a_link.set(false),
+                // A client that has closed on earlier bytes owes these nothing.
+                Step::Network(Stimulus::Send(..))
+                    if !t.network.is_up()
+                        && (!expects_a_link.get() || t.network.usage().connections == 0) =>
+                {
+                    t.not_exercised(&format!(
+                        "no connection was open for `{step}`, so the client never got those bytes"
+                    ));
+                }
+                _ => {}
+            }
             t.step(step.clone());
             t.expect_lawful()
         }
@@ -38,8 +58,26 @@ pub fn play(t: &Test, scenario: &Scenario) -> Outcome {
             t.expect(expectation)
         }
     })?;
-    if t.network.is_up() && !t.application.model.borrow().is_streaming() {
+    let may_run = || t.network.is_up() && !t.application.model.borrow().is_streaming();
+    while let Some(at) = t
+        .network
+        .next_event()
+        .filter(|_| may_run() && t.network.now() < LONGEST_POLLED && t.expect_lawful().is_ok())
+    {
+        if t.step(Step::Run(at - t.network.now())) == 0 {
+            break;
+        }
+    }
+    if may_run() {
         t.step(Step::Run(GRACE));
+    }
+    let is_waiting = t.network.is_up() || t.network.usage().connections == 0;
+    if is_waiting
+        && (t.network.unused_answers() > 0
+            || t.network.unread() > 0
+            || t.network.next_event().is_some())
+    {
+        t.not_exercised("the client never read the bytes of an `rx` or an `answer`: add the call or the `run` that makes it");
     }
     Ok(())
 }

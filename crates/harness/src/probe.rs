@@ -1,12 +1,16 @@
 //! Finds out what a client offers, by compiling and asking, never by its name.
 
 use client_api::{Call, Connect, Extension, Memory, Publish};
+use mock_transport::Request;
 use mock_transport::packet::{publish, pubrec};
 
 use crate::capability::Capability::{self, *};
 use crate::capability::LARGE_BUFFER;
+use crate::client::CLIENT_ID;
 use crate::failure::{Outcome, expect};
-use crate::test::Test;
+use crate::habit::Habit;
+use crate::journal::Record;
+use crate::test::{LOOP_PERIOD, Test};
 
 impl Capability {
     /// Passes if the subject has this capability.
@@ -18,7 +22,11 @@ impl Capability {
             SetBufferSize => offers(Call::SetBufferSize(0)),
             SetKeepAlive => offers(Call::SetKeepAlive(0)),
             SetSocketTimeout => offers(Call::SetSocketTimeout(0)),
-            LargeBuffer => offers(Call::SetBufferSize(0)) || defaults.buffer >= LARGE_BUFFER,
+            LargeBuffer => {
+                offers(Call::SetBufferSize(0))
+                    && t.client()?.tries(Call::SetBufferSize(LARGE_BUFFER as u32))
+                    || defaults.buffer >= LARGE_BUFFER
+            }
             KeepAliveOff => offers(Call::SetKeepAlive(0)) || defaults.keep_alive == 0,
             KeepSession => offers(Connect::new("a").clean(false).into()),
             Streaming => offers(Call::begin_publish("a", 0)),
@@ -40,4 +48,68 @@ impl Capability {
         };
         expect(present, self.name(), "the library lacks it")
     }
+}
+
+impl Habit {
+    /// Measures it, unless the client fails or lacks a call on the way.
+    pub fn probe(self, t: &Test) -> Outcome {
+        let (client, network) = (t.client()?, &t.network);
+        let connect = || {
+            client.must(Connect::new(CLIENT_ID)).map(|()| (network.take_sent(), network.now()).1)
+        };
+        let value = match self {
+            Self::TimeoutUnit => {
+                t.call(Call::SetSocketTimeout(20));
+                t.mute(Request::Connect);
+                client.must_fail(Connect::new(CLIENT_ID))?;
+                if network.now() < 1000 { 1 } else { 1000 }
+            }
+            Self::LargestBuffer => {
+                let (mut granted, mut refused) = (0, 1 << 16);
+                while refused - granted > 1 {
+                    let size = u32::midpoint(granted, refused);
+                    *(if client.tries(Call::SetBufferSize(size)) {
+                        &mut granted
+                    } else {
+                        &mut refused
+                    }) = size;
+                }
+                granted.into()
+            }
+            Self::PingsAt => {
+                let (began, interval) = (connect()?, t.keep_alive().max(1));
+                while network.sent().is_empty() && network.now() - began < 3 * interval {
+                    t.wait(LOOP_PERIOD.max(interval / 150));
+                    t.call(Call::Loop);
+                }
+                ((network.usage().last_write.saturating_sub(began)) * 100 + interval * 5 / 2)
+                    / interval
+                    / 5
+                    * 5
+            }
+            Self::LoopRest => {
+                connect().map(|began| (t.call(Call::Loop), network.now() - began).1 / 10 * 10)?
+            }
+            Self::IdleLoop => connect()
+                .map(|_| client.tries(Call::Loop) || !client.tries(Call::Connected))?
+                .into(),
+            Self::NeedsSubscription => {
+                connect()?;
+                client.receive(publish("a", "x"));
+                t.delivered().is_empty().into()
+            }
+        };
+        t.progress.journal.append(&Record::Measured(value));
+        Ok(())
+    }
+}
+
+/// The plainest conversation. A client that fails it may pass a finding's cases for any reason.
+pub fn control(t: &Test) -> Outcome {
+    t.given(|| {
+        let client = t.connected()?;
+        client.expect_alive()?;
+        client.publish("q", "!")?;
+        t.expect_sent([publish("q", "!")])
+    })
 }

@@ -7,12 +7,13 @@ use std::panic::{self, AssertUnwindSafe};
 use conform_sandbox::{Ended, FaultKind, Journal};
 use serde::{Deserialize, Serialize};
 
-use crate::failure::{Failure, FailureKind, Outcome, Symptom};
+use crate::failure::{Failure, FailureKind, NO_FATAL_END, Outcome, Symptom};
+use crate::habit::Habits;
 pub use crate::journal::Record;
 use crate::journal::{Choice, Progress};
-use crate::observation::{Observation, Path, Point};
+use crate::observation::{Idle, Observation, Path, Point};
 use crate::subject::Factory;
-use crate::test::Test;
+use crate::test::{Abandoned, Test};
 
 /// No point starts with less room than this, so that a long sweep loses no timeline.
 const ROOM_FOR_A_POINT: usize = 24 << 20;
@@ -24,6 +25,9 @@ pub struct Sweep {
     pub one_point: bool,
     /// Timelines cost more than all else, so they are recorded only for what is to be shown.
     pub timelines: bool,
+    /// Each connection that is set-up begins with a valid message, as a control.
+    pub controls: bool,
+    pub habits: Habits,
 }
 
 impl Sweep {
@@ -39,18 +43,28 @@ impl Sweep {
             );
             journal.append(&Record::Aborted(*failure));
         }));
-        let mut next = Some(self.start);
+        let mut next = Some(self.start.clone());
         while let Some(path) = next {
             if journal.room() < ROOM_FOR_A_POINT {
                 return journal.append(&Record::Deferred(path));
             }
             journal.restart_limits();
             let run_point = || {
-                let test = Test::new(factory, Progress::new(journal, path), self.timelines);
-                let outcome = body(&test);
-                test.finish(outcome)
+                let test = Test::new(
+                    factory,
+                    Progress::new(journal, path),
+                    self.timelines,
+                    self.controls,
+                    self.habits,
+                );
+                match panic::catch_unwind(AssertUnwindSafe(|| body(&test))) {
+                    Ok(outcome) => Some(test.finish(outcome)),
+                    Err(payload) => payload.is::<Abandoned>().then(|| test.finish(Ok(()))),
+                }
             };
-            let Ok(choices) = panic::catch_unwind(AssertUnwindSafe(run_point)) else { return };
+            let Ok(Some(choices)) = panic::catch_unwind(AssertUnwindSafe(run_point)) else {
+                return;
+            };
             journal.append(&Record::Finished);
             next = next_path(&choices).filter(|_| !self.one_point);
         }
@@ -66,7 +80,20 @@ impl Sweep {
                 Record::Reached(instruction) => under_way.instruction = instruction,
                 Record::Met(triggers) => under_way.point.triggers = triggers,
                 Record::Happened(entry) => under_way.point.timeline.0.push(entry),
-                Record::Unexercised(reason) => under_way.point.unexercised = Some(reason),
+                Record::Idle(idle, reason) => {
+                    under_way.point.idle = under_way
+                        .point
+                        .idle
+                        .take()
+                        .into_iter()
+                        .chain([(idle, reason)])
+                        .rev()
+                        .max_by_key(|it| it.0)
+                }
+                Record::Measured(value) => under_way.point.measured = Some(value),
+                Record::TearingDown => {
+                    (under_way.tearing_down, under_way.setting_up) = (true, false)
+                }
                 Record::Failed(failure) => under_way.fail(failure),
                 Record::Aborted(failure) => _ = aborted.get_or_insert(failure),
                 Record::Finished => observation.points.push(std::mem::take(&mut under_way).end()),
@@ -77,7 +104,7 @@ impl Sweep {
         let failure = aborted.or_else(|| {
             let (kind, summary) = fault.map(|fault| (fault.kind, &fault.summary))?;
             let symptom = if kind == FaultKind::Hang { Symptom::Hang } else { Symptom::Corruption };
-            Some(*Failure::of(kind.into(), symptom, "no sanitizer report, crash or hang", summary))
+            Some(*Failure::of(kind.into(), symptom, NO_FATAL_END, summary))
         })?;
         under_way.fail(Failure {
             output: ended.output,
@@ -86,7 +113,7 @@ impl Sweep {
         });
         // Each further point would cost seconds, or fail in the same way.
         let goes_on = fault.is_none_or(|fault| fault.kind != FaultKind::Hang)
-            && under_way.point.failures.iter().all(Failure::is_conclusive);
+            && under_way.point.failures.iter().all(|failure| failure.kind != FailureKind::Harness);
         let start = next_path(&under_way.choices).filter(|_| goes_on && !self.one_point);
         observation.points.push(under_way.end());
         Some(Self { start: start?, ..self })
@@ -105,19 +132,34 @@ struct UnderWay {
     point: Point,
     choices: Vec<Choice>,
     setting_up: bool,
+    tearing_down: bool,
     instruction: usize,
 }
 
 impl UnderWay {
     fn fail(&mut self, failure: Failure) {
+        if matches!(self.point.idle, Some((Idle::Skipped, _)))
+            && failure.kind != FailureKind::Harness
+        {
+            return;
+        }
         let is_setup = self.setting_up && failure.kind != FailureKind::Harness;
         let kind = if is_setup { FailureKind::Setup } else { failure.kind };
-        self.point.failures.push(Failure { kind, instruction: self.instruction, ..failure });
+        self.point.failures.push(Failure {
+            kind,
+            instruction: self.instruction,
+            in_tear_down: self.tearing_down,
+            ..failure
+        });
     }
 
     fn end(self) -> Point {
         let (path, labels): (_, Vec<_>) =
             self.choices.into_iter().map(|choice| (choice.index, choice.label)).unzip();
-        Point { label: labels.join(", "), path, ..self.point }
+        Point {
+            label: Vec::from_iter(labels.into_iter().filter(|label| !label.is_empty())).join(", "),
+            path,
+            ..self.point
+        }
     }
 }

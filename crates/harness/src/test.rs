@@ -9,9 +9,12 @@ use mock_transport::{Event, Millis, Network, Request, Stimulus};
 
 use crate::application::Application;
 use crate::failure::{Failure, FailureKind, Outcome, Symptom};
+use crate::habit::{Habit, Habits};
 use crate::journal::{Choice, Progress, Record};
 use crate::model::Model;
 use crate::notation::Written;
+use crate::observation::Idle;
+use crate::pairwise;
 use crate::scenario::Step;
 use crate::subject::Factory;
 
@@ -27,15 +30,26 @@ pub fn usual_server() -> Server {
     Server { address: Address::Host(HOST.into()), port: PORT }
 }
 
+/// What a body unwinds with when its point is skipped.
+pub(crate) struct Abandoned;
+
 pub struct Test {
     pub network: Network,
     pub(crate) application: Rc<Application>,
     pub(crate) progress: Progress,
+    pub(crate) controls: bool,
+    pub habits: Habits,
     adapter: Box<dyn Adapter>,
 }
 
 impl Test {
-    pub(crate) fn new(factory: &Factory, progress: Progress, timeline: bool) -> Self {
+    pub(crate) fn new(
+        factory: &Factory,
+        progress: Progress,
+        timeline: bool,
+        controls: bool,
+        habits: Habits,
+    ) -> Self {
         let (network, journal) = (Network::new(), progress.journal);
         network.set_recording(timeline);
         progress.record_timeline(&network);
@@ -46,7 +60,7 @@ impl Test {
             journal.append(&Record::Aborted(*failure));
             journal.finish();
         });
-        let model = Rc::new(RefCell::new(Model::new(move |met| journal.append(&Record::Met(met)))));
+        let model = Rc::new(RefCell::new(Model::new(journal, habits)));
         let tapped = model.clone();
         network
             .tap(move |now, traffic, session| tapped.borrow_mut().traffic(now, traffic, session));
@@ -55,7 +69,7 @@ impl Test {
         let reported_to = application.clone();
         let adapter = factory(&network, Rc::new(move |report| reported_to.take(report)));
         application.model.borrow_mut().begin(adapter.defaults());
-        Self { network, application, progress, adapter }
+        Self { network, application, progress, controls, habits, adapter }
     }
 
     /// Runs the case once for each item, each time from the start with a new client, and judges every
@@ -71,6 +85,9 @@ impl Test {
         label: impl Fn(&T) -> String,
     ) -> T {
         let mut items = Vec::from_iter(items);
+        if items.is_empty() {
+            self.abandon("the library has none of the calls or sizes that it sweeps");
+        }
         self.progress.choose(items.len(), |index| {
             let item = items.swap_remove(index);
             let label = label(&item);
@@ -81,6 +98,19 @@ impl Test {
     /// As `each`, for the numbers below `count`.
     pub fn each_number(&self, count: usize) -> usize {
         self.progress.choose(count, |index| (index, String::new()))
+    }
+
+    /// For [`pairwise!`](crate::pairwise!): this point's index into each of dimensions of these sizes.
+    pub fn each_row<const N: usize>(&self, sizes: [usize; N]) -> [usize; N] {
+        self.each_named(if sizes.contains(&0) { Vec::new() } else { pairwise::rows(sizes) }, |_| {
+            String::new()
+        })
+    }
+
+    /// Skips this point, and leaves the body at once.
+    fn abandon(&self, reason: &str) -> ! {
+        self.skip(reason);
+        std::panic::resume_unwind(Box::new(Abandoned))
     }
 
     /// As `each`, with points that are named as timelines write their calls.
@@ -101,15 +131,29 @@ impl Test {
     /// Runs what a case needs before its test begins. A failure in it is never an expected one.
     pub fn given<T>(&self, set_up: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
         let outer = self.progress.set_up(true);
+        let was_lawful = self.expect_lawful().is_ok();
         let value = set_up()?;
-        self.expect_lawful()?;
+        if was_lawful {
+            self.expect_lawful()?;
+        }
         self.progress.set_up(outer);
         Ok(value)
     }
 
-    /// The client gave this case's statements no occasion, so passing does not show them met.
+    /// The client took a way out that is allowed, such as closing or refusing. The point counts for
+    /// its finding, but meets none of the case's statements.
+    pub fn meets_no_statement(&self, reason: &str) {
+        self.progress.journal.append(&Record::Idle(Idle::Statements, reason.into()));
+    }
+
+    /// What the case tests did not reach the client, so a pass earns nothing at all.
     pub fn not_exercised(&self, reason: &str) {
-        self.progress.journal.append(&Record::Unexercised(reason.into()));
+        self.progress.journal.append(&Record::Idle(Idle::Finding, reason.into()));
+    }
+
+    /// This point cannot be put to this client. Nothing that follows is judged.
+    pub fn skip(&self, reason: &str) {
+        self.progress.journal.append(&Record::Idle(Idle::Skipped, reason.into()));
     }
 
     /// The broker sends these bytes now.
@@ -145,6 +189,11 @@ impl Test {
         if !matches!(step, Step::Network(_)) {
             self.network.record(|| Event::Step(step.to_string()));
         }
+        if let Step::Call(call) = &step
+            && !self.offers(call)
+        {
+            self.abandon(&format!("the library does not offer `{}`", Written(call)));
+        }
         let returned = match step {
             Step::Call(call) if call.sketch().is_some() => return self.make(&call, |_| true),
             Step::Call(call) => self.make(&call, |_| true),
@@ -164,20 +213,36 @@ impl Test {
 
     /// `is_shown` says whether a result belongs in the timeline.
     fn make(&self, call: &Call, is_shown: fn(i64) -> bool) -> i64 {
-        let (network, began) = (&self.network, self.network.now());
+        let network = &self.network;
         network.set_patience((PATIENCE_IN_TIMEOUTS * self.timeout()).max(60_000));
-        network.begin_call();
-        self.application.model.borrow_mut().calling(call, began);
-        self.adapter.start(call);
-        let result = loop {
+        self.application.model.borrow_mut().calling(call, network.now());
+        let result = self.perform(call);
+        let shown = result.as_ref().is_ok_and(|value| is_shown(*value));
+        self.application.returned(call, result, shown)
+    }
+
+    /// Makes the call out of the model's sight.
+    pub(crate) fn perform(&self, call: &Call) -> Result<i64, String> {
+        let began = self.network.now();
+        self.network.begin_call();
+        match call {
+            Call::SetSocketTimeout(seconds) => {
+                self.adapter.start(&Call::SetSocketTimeout(self.in_its_unit(*seconds).unwrap_or(0)))
+            }
+            _ => self.adapter.start(call),
+        }
+        loop {
             if let Some(result) = self.application.seen.borrow_mut().result.take() {
-                break result;
+                return result;
             }
             self.block(began);
             self.adapter.resume();
-        };
-        let shown = result.as_ref().is_ok_and(|value| is_shown(*value));
-        self.application.returned(call, result, shown)
+        }
+    }
+
+    /// A socket time-out as the client's setter takes it, if it can.
+    fn in_its_unit(&self, seconds: u16) -> Option<u16> {
+        u16::try_from(u64::from(seconds) * 1000 / self.habits[Habit::TimeoutUnit]).ok()
     }
 
     /// Lets a little time pass inside a call that began then. The link reports a hang if it never ends.
@@ -194,7 +259,13 @@ impl Test {
         loop {
             // Some clients act on a packet in the loop() after the one that read it.
             let before = (network.unread(), network.bytes_read());
-            if self.make(&Call::Loop, |alive| alive == 0) == 0 {
+            let has_ended = if self.habits[Habit::IdleLoop] == 1 {
+                self.make(&Call::Loop, |alive| alive == 0) == 0
+            } else {
+                self.make(&Call::Loop, |_| false) == 0
+                    && self.make(&Call::Connected, |_| false) == 0
+            };
+            if has_ended {
                 return false;
             }
             let now = network.now();
@@ -222,6 +293,7 @@ impl Test {
 
     pub fn offers(&self, call: &Call) -> bool {
         self.adapter.offers(call)
+            && !matches!(call, Call::SetSocketTimeout(seconds) if self.in_its_unit(*seconds).is_none())
     }
 
     /// What a new client starts with.
@@ -239,10 +311,14 @@ impl Test {
         self.application.model.borrow().settings().timeout_ms()
     }
 
+    /// The longest time that a call has taken, less any rest that the client's `loop()` always takes.
+    pub fn longest_call(&self) -> Millis {
+        self.network.usage().longest_call.saturating_sub(self.habits[Habit::LoopRest])
+    }
+
     /// Neither the wire monitor nor the model has anything to complain of. Every test ends with this.
     pub fn expect_lawful(&self) -> Outcome {
-        let impossible = self.application.seen.borrow().impossible.clone();
-        impossible.or_else(|| self.application.model.borrow().failure.clone()).map_or(Ok(()), Err)
+        self.application.model.borrow().failure.clone().map_or(Ok(()), Err)
     }
 
     /// Destroys the client, and writes every failure of this point to the journal.
@@ -250,8 +326,15 @@ impl Test {
         let triggers = self.application.model.borrow().triggers();
         let own = |failure: Box<Failure>| Box::new(Failure { triggers, ..*failure });
         let fail = |failure: Box<Failure>| self.progress.journal.append(&Record::Failed(*failure));
-        // What the monitor or the model saw is nearer the cause than what the case then missed.
-        self.expect_lawful().and(outcome.map_err(own)).err().into_iter().for_each(fail);
+        // The model has written its own failure down already.
+        outcome
+            .err()
+            .filter(|failure| Err(failure) != self.expect_lawful().as_ref())
+            .map(own)
+            .into_iter()
+            .for_each(fail);
+        self.progress.journal.append(&Record::TearingDown);
+        self.application.model.borrow_mut().is_paused = true;
         self.network.begin_call();
         self.adapter.finish();
         self.application.seen.borrow_mut().leak.take().map(own).into_iter().for_each(fail);

@@ -85,6 +85,9 @@ pub struct Options {
     #[arg(long, conflicts_with_all = ["no_sanitize", "list"], help_heading = RESULTS)]
     pub bless: bool,
 
+    /// With --bless: record the baseline failures of today as deviations, one for each cause
+    #[arg(long, value_name = "REASON", requires = "bless", value_parser = reason, help_heading = RESULTS)]
+    pub accept: Option<String>,
     /// Write report.html, report.json and junit.xml to this folder
     #[arg(long, value_name = "DIR", conflicts_with_all = ["interop", "list", "print_findings"], help_heading = RESULTS)]
     pub report: Option<PathBuf>,
@@ -159,15 +162,20 @@ impl Options {
     /// Prints for a person, out of the way of any JSON that libtest prints for a program.
     pub fn say(&self, text: impl AsRef<str>) {
         let text = conform_sandbox::printable(text.as_ref());
-        match self.libtest.format {
-            Some(FormatSetting::Json) => eprintln!("{text}"),
-            _ => println!("{text}"),
-        }
+        if self.is_json() { eprintln!("{text}") } else { println!("{text}") }
     }
 
     /// Whether expected failures are to be explained too.
     pub fn is_verbose(&self) -> bool {
         self.libtest.nocapture || self.libtest.show_output
+    }
+
+    pub fn is_quiet(&self) -> bool {
+        self.libtest.quiet || self.libtest.format == Some(FormatSetting::Terse)
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.libtest.format == Some(FormatSetting::Json)
     }
 
     pub fn threads(&self) -> usize {
@@ -186,4 +194,10 @@ fn statement_id(typed: &str) -> Result<&'static str, String> {
     let spellings =
         statements::all().flat_map(|known| [(known.id, known.id), (bare(known.id), known.id)]);
     Ok(Names::new("client statement", spellings).find(typed)?.1)
+}
+
+fn reason(typed: &str) -> Result<String, &'static str> {
+    Some(typed.trim().to_owned())
+        .filter(|it| !it.is_empty())
+        .ok_or("say why the faults are to stay")
 }

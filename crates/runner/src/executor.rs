@@ -11,6 +11,8 @@ use conform_harness::subject::{Description, Subject, Variant};
 use conform_harness::sweep::Sweep;
 use conform_harness::*;
 use conform_sandbox::Workers;
+use mock_transport::notation::Text;
+use mock_transport::{Entry, Event};
 use rayon::prelude::*;
 
 use crate::results::Ran;
@@ -20,6 +22,12 @@ const AS_NAMED: Variant = &[];
 
 /// Values that are worked out once, by whichever thread asks first.
 struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
+
+impl<K, V> Default for Memo<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
 
 impl<K: Eq + Hash, V: Clone> Memo<K, V> {
     fn get(&self, key: K, work_out: impl FnOnce() -> V) -> V {
@@ -38,6 +46,8 @@ pub struct Executor<'a> {
     builds: Memo<Variant, Result<PathBuf, String>>,
     probes: Memo<(Variant, Capability), bool>,
     variants: Memo<Capability, Option<Variant>>,
+    controls: Memo<Variant, bool>,
+    habits: OnceLock<Habits>,
 }
 
 impl<'a> Executor<'a> {
@@ -52,14 +62,37 @@ impl<'a> Executor<'a> {
         let description = subject.describe()?;
         let workers = Workers::new([&description.environment, environment].concat());
         let threads = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-        let (builds, probes, variants) =
-            (Memo(Mutex::default()), Memo(Mutex::default()), Memo(Mutex::default()));
-        Ok(Self { description, threads, catalog, kind, subject, workers, builds, probes, variants })
+        let (builds, probes, variants, controls, habits) = Default::default();
+        Ok(Self {
+            description,
+            threads,
+            catalog,
+            kind,
+            subject,
+            workers,
+            builds,
+            probes,
+            variants,
+            controls,
+            habits,
+        })
     }
 
-    /// Builds and loads the subject as it was named. Nothing can run if this fails.
+    /// Builds and loads the subject as it was named, and learns its habits. Nothing can run if this fails.
     pub fn ready(&self) -> Result<()> {
-        self.perform(Task::Probe(Capability::SetStream), Sweep::default()).map(drop)
+        if self.habits.get().is_none() {
+            let mut habits = Habits::default();
+            for point in self.perform(Task::Habits, Sweep::default())?.points {
+                point
+                    .path
+                    .first()
+                    .zip(point.measured)
+                    .into_iter()
+                    .for_each(|(habit, value)| habits[Habit::NAMED[*habit].1] = value);
+            }
+            self.habits.get_or_init(|| habits);
+        }
+        Ok(())
     }
 
     /// Runs a task on the subject as it was named.
@@ -108,25 +141,52 @@ impl<'a> Executor<'a> {
         })
     }
 
-    /// Runs each of these points again, to give it its timeline.
-    pub fn illustrate(&self, points: Vec<(&Case, &mut Point)>) {
+    /// Runs each of these points again, to give it its timeline. One that does not replay red by itself gets a line that names its case.
+    pub fn illustrate(
+        &self,
+        points: Vec<(&Case, &mut Point)>,
+        is_replayed_red: impl Fn(&Point) -> bool + Sync,
+    ) {
         let record = |(case, point): (&Case, &mut Point)| {
-            let sweep = Sweep { start: point.path.clone(), one_point: true, timelines: true };
-            point.timeline = self.observe(case, sweep).points.pop().unwrap_or_default().timeline;
+            if point.timeline.0.is_empty() {
+                let sweep = Sweep {
+                    start: point.path.clone(),
+                    one_point: true,
+                    timelines: true,
+                    ..Sweep::default()
+                };
+                point.timeline =
+                    self.observe(case, sweep).points.pop().unwrap_or_default().timeline;
+            }
+            if let Some(at) = point.timeline.0.last().map(|entry| entry.at)
+                && !is_replayed_red(point)
+            {
+                let label = if point.label.is_empty() {
+                    String::new()
+                } else {
+                    format!(" {}", Text(point.label.as_bytes()))
+                };
+                point
+                    .timeline
+                    .0
+                    .push(Entry { at, event: Event::Step(format!("case {}{label}", case.name)) });
+            }
         };
-        self.threads.install(|| {
-            points.into_par_iter().filter(|(_, point)| point.timeline.0.is_empty()).for_each(record)
-        });
+        self.threads.install(|| points.into_par_iter().for_each(record));
     }
 
     /// What the case finds before it runs.
     pub fn fit<'c>(&self, case: &'c Case) -> Ran<'c> {
         let variant = self.variant(case);
-        let build_error = self.build(variant).err();
-        // With no such build, only what it was to switch on is missing.
-        let variant = if build_error.is_some() { AS_NAMED } else { variant };
-        let missing = case.needs.iter().copied().filter(|need| !self.has(variant, *need)).collect();
-        Ran { case, missing, build_error, observation: Observation::default() }
+        // A build that fails is the case's failure, and shows nothing to be missing.
+        let missing = case
+            .needs
+            .iter()
+            .copied()
+            .filter(|need| self.build(variant).is_ok() && !self.has(variant, *need))
+            .collect();
+        let habits = self.habits.get().copied().filter(|_| matches!(case.body, Body::Habits));
+        Ran { case, missing, observation: Observation::default(), habits }
     }
 
     fn variant(&self, case: &Case) -> Variant {
@@ -146,14 +206,22 @@ impl<'a> Executor<'a> {
     fn has(&self, variant: Variant, capability: Capability) -> bool {
         self.probes.get((variant, capability), || {
             let probed = self.perform_on(variant, Task::Probe(capability), Sweep::default());
-            // A leak says nothing about what the library offers.
-            probed.is_ok_and(|seen| seen.failures().all(|failure| failure.symptom == Symptom::Leak))
+            // Other faults are for the cases to show.
+            let lacks = |failure: &Failure| {
+                failure.is_conclusive()
+                    && !failure.in_tear_down
+                    && (failure.symptom == Symptom::Unexpected || failure.gravity() > 1)
+            };
+            probed.is_ok_and(|seen| {
+                !seen.failures().any(lacks) && seen.points.iter().all(|point| point.idle.is_none())
+            })
         })
     }
 
     /// Uses as many processes as the task's crashes make necessary.
     fn perform_on(&self, variant: Variant, task: Task, sweep: Sweep) -> Result<Observation> {
         let build = self.build(variant).map_err(|words| anyhow!(words))?;
+        let sweep = Sweep { habits: self.habits.get().copied().unwrap_or_default(), ..sweep };
         let (mut observation, mut job) =
             (Observation::default(), Job { kind: self.kind, build, task, sweep });
         while let Some(rest) = job.sweep.clone().absorb(self.workers.run(&job)?, &mut observation) {
@@ -162,27 +230,49 @@ impl<'a> Executor<'a> {
         Ok(observation)
     }
 
+    fn passes_the_control(&self, variant: Variant) -> bool {
+        self.controls.get(variant, || {
+            self.perform_on(variant, Task::Control, Sweep::default())
+                .is_ok_and(|seen| seen.failures().all(|failure| failure.in_tear_down))
+        })
+    }
+
     fn observe(&self, case: &Case, sweep: Sweep) -> Observation {
+        let (variant, finding) =
+            (self.variant(case), case.finding.and_then(|id| self.catalog.finding(id)));
+        if let Err(words) = self.build(variant) {
+            let failure = Failure::of(
+                FailureKind::Setup,
+                Symptom::Unexpected,
+                format!("it compiles with {}", variant.join(" ")),
+                "the build fails",
+            );
+            return Failure { output: words, ..*failure }.into();
+        }
+        let is_about_the_suite = finding.is_some_and(Finding::is_about_the_suite);
+        let controls = finding.is_some() && !is_about_the_suite;
         let task = match &case.body {
+            _ if controls && !self.passes_the_control(variant) => Task::Control,
             Body::Function(_) => Task::Case(case.name.clone()),
             Body::Scenario(scenario) => Task::Scenario(scenario.clone()),
+            Body::Habits => return Observation { points: vec![Point::default()] },
         };
         let broken = |expected, actual: &str| {
             *Failure::of(FailureKind::Harness, Symptom::Unexpected, expected, actual)
         };
-        let observed = self.perform_on(self.variant(case), task, sweep);
+        let observed = self.perform_on(variant, task, Sweep { controls, ..sweep });
         let mut observation = observed
             .unwrap_or_else(|error| broken("a worker runs the case", &format!("{error:#}")).into());
-        let is_about_the_suite = case
-            .finding
-            .and_then(|id| self.catalog.finding(id))
-            .is_some_and(Finding::is_about_the_suite);
         for Point { failures, .. } in &mut observation.points {
             match (case.caught, &failures[..]) {
                 (Some(kind), [only]) if only.kind == kind => failures.clear(),
                 (Some(_), []) => failures.push(broken("the fault is caught", "it is not")),
                 _ if is_about_the_suite => {
-                    failures.iter_mut().for_each(|failure| failure.kind = FailureKind::Harness)
+                    // It puts the link through its paces without the client, which the model does not expect.
+                    failures.retain(|failure| {
+                        failure.symptom == Symptom::Unexpected || failure.gravity() > 1
+                    });
+                    failures.iter_mut().for_each(|failure| failure.kind = FailureKind::Harness);
                 }
                 _ => {}
             }

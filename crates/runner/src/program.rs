@@ -22,6 +22,6 @@ pub struct Program {
 pub enum Origin {
     /// By `cargo test`, with the path of the workspace's ledger.
     Workspace(PathBuf),
-    /// As a binary, with the text of that ledger.
-    Installed(&'static str),
+    /// As a binary, with the text of that ledger and of its lock file.
+    Installed(&'static str, &'static str),
 }

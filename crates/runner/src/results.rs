@@ -1,6 +1,6 @@
 //! What a run comes to.
 
-use conform_harness::{Capability, Case, Observation};
+use conform_harness::{Capability, Case, Habits, Observation};
 use serde::Serialize;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -22,8 +22,9 @@ pub struct Ran<'a> {
     pub case: &'a Case,
     /// The capabilities that it needs and the subject lacks.
     pub missing: Vec<Capability>,
-    /// The compiler's words, if the build that would have had them failed.
-    pub build_error: Option<String>,
+
     /// Empty if it did not run.
     pub observation: Observation,
+    /// Only for the case that is about them.
+    pub habits: Option<Habits>,
 }

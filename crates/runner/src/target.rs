@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use conform_harness::subject::{Identity, Order};
-use conform_harness::{ANY_CLIENT, Case, Catalog};
+use conform_harness::{Case, Catalog, INTEROP};
 
 use crate::cli::Options;
 use crate::executor::Executor;
-use crate::ledger::{Ledger, Table};
+use crate::ledger::{Ledger, Recorded, Table};
 use crate::program::{Origin, Program};
 
 const OWN_LEDGER: &str = "findings.toml";
@@ -41,6 +41,20 @@ impl<'a> Target<'a> {
         // A table that --bless creates records these, or the next run would build something else.
         table.defines.extend_from_slice(&options.defines);
         table.includes.extend_from_slice(&options.includes);
+        table.recorded = match origin {
+            Origin::Installed(_, lock) if ledger_is_carried => {
+                Recorded::read(lock, ledger.path(), &table.id, &table.defines)?
+            }
+            _ => Recorded::load(ledger.path(), &table.id, &table.defines)?,
+        };
+        let own_api = program.kinds[program.kind_of(&table.id)].api;
+        table.foreign_apis = program
+            .kinds
+            .iter()
+            .map(|kind| kind.api)
+            .filter(|api| *api != own_api)
+            .chain([INTEROP])
+            .collect();
         let Table { id, includes, defines, .. } = table.clone();
         let order = Order { id, library, includes, defines, sanitize: !options.no_sanitize };
         // So that even --list refuses what cannot be tested.
@@ -70,8 +84,7 @@ impl<'a> Target<'a> {
 
     /// Whether the case is written against an API that this subject has.
     pub fn speaks(&self, case: &Case) -> bool {
-        [ANY_CLIENT, self.program.kinds[self.program.kind_of(&self.order.id)].api]
-            .contains(&case.api)
+        !self.table.foreign_apis.contains(&case.api)
     }
 
     /// The command that runs the suite on this subject with these further arguments.
@@ -100,8 +113,8 @@ fn open_ledger(options: &Options, origin: &Origin, catalog: &Catalog) -> Result<
         (Some(named), _) => named,
         (None, _) if own.exists() => own,
         (None, Origin::Workspace(workspace)) => workspace,
-        (None, Origin::Installed(_)) if options.bless => own,
-        (None, Origin::Installed(text)) => {
+        (None, Origin::Installed(..)) if options.bless => own,
+        (None, Origin::Installed(text, _)) => {
             return Ok((
                 Ledger::parse(text, Path::new("the bundled findings.toml"), catalog)?,
                 true,
@@ -125,7 +138,7 @@ fn command(options: &Options, origin: &Origin) -> Vec<String> {
     let mut words: Vec<_> = ["CXX", "CXXFLAGS"].into_iter().filter_map(setting).collect();
     words.push(match origin {
         Origin::Workspace(_) => "cargo test --".into(),
-        Origin::Installed(_) => {
+        Origin::Installed(..) => {
             quoted(&std::env::args_os().next().unwrap_or_default().to_string_lossy())
         }
     });

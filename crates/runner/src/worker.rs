@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use conform_explore::generate;
 use conform_harness::subject::Factory;
 use conform_harness::sweep::Sweep;
-use conform_harness::{Body, Capability, Outcome, Scenario, Test, play};
+use conform_harness::{Body, Capability, Habit, Outcome, Scenario, Test, control, play};
 use serde::{Deserialize, Serialize};
 
 use crate::program::Program;
@@ -18,6 +18,9 @@ pub enum Task {
     Case(String),
     Scenario(Scenario),
     Probe(Capability),
+    /// A point to each habit.
+    Habits,
+    Control,
     /// Scenarios of a seed's sequence, a point to each.
     Search {
         seed: u64,
@@ -68,7 +71,10 @@ fn perform(program: &Program, task: &Task, t: &Test) -> Outcome {
         {
             Body::Function(function) => function(t),
             Body::Scenario(scenario) => play(t, scenario),
+            Body::Habits => unreachable!("the runner judges it"),
         },
+        Task::Habits => Habit::NAMED[t.each_number(Habit::NAMED.len())].1.probe(t),
+        Task::Control => control(t),
         Task::Scenario(scenario) => play(t, scenario),
         Task::Probe(capability) => capability.probe(t),
         Task::Search { seed, first, count } => {

@@ -16,6 +16,17 @@ impl Violation {
         Self { rule: "section 2.2.3", what: "a Remaining Length has a fifth byte".into() }
     }
 
+    /// The statements, without `MQTT-`, that tell the receiver of such a packet to close.
+    pub fn statements_for_a_receiver(&self) -> &'static str {
+        match self.rule {
+            "MQTT-1.5.3-1" => "4.8.0-1 1.5.3-1",
+            "MQTT-1.5.3-2" => "4.8.0-1 1.5.3-2",
+            "MQTT-3.3.1-4" => "4.8.0-1 3.3.1-4",
+            "MQTT-2.2.2-1" | "MQTT-3.6.1-1" => "4.8.0-1 2.2.2-2",
+            _ => "4.8.0-1",
+        }
+    }
+
     pub(crate) fn unless(
         holds: bool,
         rule: &'static str,

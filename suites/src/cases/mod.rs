@@ -1,5 +1,6 @@
 //! The cases: a folder to an API, and a file to a topic. A case's name is `topic::function`, and ledgers hold it.
 
+mod dimensions;
 mod interop;
 mod mqtt;
 mod pubsubclient;
@@ -15,5 +16,6 @@ mod prelude {
     pub use mock_transport::packet::*;
     pub use mock_transport::{Fault, Millis, Request, Stimulus, wire};
 
+    pub use super::dimensions::*;
     pub use super::support::*;
 }

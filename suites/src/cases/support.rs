@@ -20,9 +20,6 @@ pub const TOLERANCE: Millis = 250;
 /// What the family sets aside in its buffer for a fixed header, however short that turns out.
 pub const HEADER_ROOM: usize = 5;
 
-/// A buffer that makes the edges cheap to reach.
-pub const SMALL_BUFFER: usize = 64;
-
 pub const IP: [u8; 4] = [192, 0, 2, 7];
 
 pub fn server(address: Address) -> Server {
@@ -105,7 +102,7 @@ pub fn expect_delivered_a_start<const N: usize>(
 
 /// No call took long enough to have waited for the time-out.
 pub fn expect_no_waiting(t: &Test) -> Outcome {
-    expect_within("the longest call", t.network.usage().longest_call, 0..=t.timeout() / 2)
+    expect_within("the longest call", t.longest_call(), 0..=t.timeout() / 2)
 }
 
 /// The packet went out whole or not at all, whatever the call said.

@@ -6,7 +6,8 @@ use mock_transport::{Arrival, Millis, Session};
 
 use super::messages::Messages;
 use super::setup::{Setup, Trouble};
-use crate::failure::{Outcome, Symptom, wrong};
+use crate::failure::{Outcome, Symptom, Violates, wrong};
+use crate::habit::Habit;
 
 #[derive(Default)]
 pub struct Connection {
@@ -14,11 +15,12 @@ pub struct Connection {
     pub last_arrival: Millis,
     /// What the last write that was cut short left over.
     cut_off: Vec<u8>,
+    pub has_subscribed: bool,
 }
 
 impl Connection {
     pub fn new(now: Millis) -> Self {
-        Self { opened: now, last_arrival: now, cut_off: Vec::new() }
+        Self { opened: now, last_arrival: now, ..Self::default() }
     }
 
     /// The start of a packet can be reason enough to close, and a fork may run its timers early.
@@ -50,30 +52,46 @@ impl Connection {
     pub fn leave_the_rest_to_the_caller(&mut self) {
         self.cut_off.clear();
     }
+
+    pub fn received(
+        &self,
+        arrival: &Arrival,
+        setup: &Setup,
+        trouble: &mut Trouble,
+        messages: &mut Messages,
+    ) {
+        // Some forks keep the last byte for a NUL.
+        let fits = arrival.packet.len() < setup.capacity();
+        // The standard leaves a padded Remaining Length open.
+        let is_padded = matches!(wire::declared(arrival.packet), Some((header @ 3.., _)) if arrival.packet[header - 1] == 0);
+        let is_odd = match arrival.checked.as_ref().map(|decoded| &decoded.body) {
+            Err(_) => true,
+            Ok(_) if arrival.is_first => false,
+            Ok(Body::Publish(publish)) => messages.arrived(
+                publish,
+                fits,
+                setup.has_callback
+                    && (self.has_subscribed || setup.habits[Habit::NeedsSubscription] == 0),
+            ),
+            Ok(Body::Pubrel(id)) => !messages.released(*id),
+            Ok(Body::Suback(_, codes)) => !arrival.is_awaited || !matches!(codes, [0 | 1]),
+            Ok(_) => !arrival.is_awaited,
+        };
+        trouble.excuses_closing |= is_odd || is_padded || !fits;
+    }
 }
 
-pub fn received(arrival: &Arrival, setup: &Setup, trouble: &mut Trouble, messages: &mut Messages) {
-    // Some forks keep the last byte for a NUL.
-    let fits = arrival.packet.len() < setup.capacity();
-    // The standard leaves a padded Remaining Length open.
-    let is_padded = matches!(wire::declared(arrival.packet), Some((header @ 3.., _)) if arrival.packet[header - 1] == 0);
-    let is_odd = match arrival.checked.as_ref().map(|decoded| &decoded.body) {
-        Err(_) => true,
-        Ok(_) if arrival.is_first => false,
-        Ok(Body::Publish(publish)) => messages.arrived(publish, fits, setup),
-        Ok(Body::Pubrel(id)) => !messages.released(*id),
-        Ok(Body::Suback(_, codes)) => !arrival.is_awaited || !matches!(codes, [0 | 1]),
-        Ok(_) => !arrival.is_awaited,
-    };
-    trouble.excuses_closing |= is_odd || is_padded || !fits;
-}
-
-/// Why the client must close by now, if it must.
-pub fn reason_to_close(session: &Session) -> Option<String> {
+/// The client, which is still connected, has met nothing that it must close on.
+pub fn expect_no_reason_to_close(session: &Session) -> Outcome {
+    let stays =
+        |expected: String| wrong(Symptom::StaysConnected, expected, "the connection stays up");
     match &session.malformed {
-        Some(violation) => Some(format!("(MQTT-4.8.0-1), since {violation}")),
-        None => {
-            session.disconnected.then(|| "(MQTT-3.14.4-1), since it has sent DISCONNECT".into())
+        Some(violation) => stays(format!("the client closes (MQTT-4.8.0-1), since {violation}"))
+            .violates(violation.statements_for_a_receiver()),
+        None if session.disconnected => {
+            stays("the client closes (MQTT-3.14.4-1), since it has sent DISCONNECT".into())
+                .violates("3.14.4-1")
         }
+        None => Ok(()),
     }
 }

@@ -28,7 +28,7 @@ pub struct Exposure {
     /// When the first byte of the broker's unfinished packet came.
     packet_began: Millis,
     last_loop: Millis,
-    ids_used: usize,
+
     /// The last connection ended with ids in flight.
     left_unfinished: bool,
     /// The QoS 2 ids whose PUBREL has not come, on any connection.
@@ -45,7 +45,6 @@ impl Exposure {
             last_arrival,
             packet_began,
             last_loop,
-            ids_used,
             left_unfinished,
             unreleased,
             stream,
@@ -58,14 +57,13 @@ impl Exposure {
             last_arrival,
             packet_began,
             last_loop,
-            ids_used,
             left_unfinished,
             unreleased,
             stream,
         }
     }
 
-    fn meet<const N: usize>(&mut self, triggers: [(crate::trigger::Trigger, bool); N]) {
+    pub fn meet<const N: usize>(&mut self, triggers: [(crate::trigger::Trigger, bool); N]) {
         let all = self.met.with(Triggers::those(triggers));
         if std::mem::replace(&mut self.met, all) != all {
             (self.on_trigger)(all);
@@ -104,13 +102,10 @@ impl Exposure {
                     (WideTransfer, is_wide && is_long),
                 ]);
             }
-            Traffic::Sent(packet) => {
-                self.ids_used += usize::from(matches!(packet[0], 0x32..=0x3f | 0x82 | 0xa2));
-                self.meet([(IdsWrap, self.ids_used > usize::from(u16::MAX) / 2)]);
-            }
+
             Traffic::FailedRead => self.meet([(FailedRead, true)]),
             Traffic::Down => self.meet([(LinkDown, true), (LostStream, streams)]),
-            Traffic::Dialled(_) | Traffic::Broke(_) => {}
+            Traffic::Dialled(_) | Traffic::Sent(_) | Traffic::Broke(_) => {}
         }
     }
 
@@ -155,7 +150,7 @@ impl Exposure {
             (MalformedControl, !is_publish && !arrival.is_first && arrival.checked.is_err()),
             (Qos2, is_publish && qos == 2),
             (Qos3, is_publish && qos == 3),
-            (NoCallback, is_publish && !setup.has_callback),
+            (NoCallback, is_publish && qos > 0 && !setup.has_callback),
         ]);
         match wire::decode(packet).map(|decoded| decoded.body) {
             Ok(Body::Publish(publish)) => {

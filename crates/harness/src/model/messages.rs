@@ -6,12 +6,12 @@ use mock_transport::Session;
 use mock_transport::notation::Quote;
 use mock_transport::wire::{self, Publish};
 
-use super::setup::Setup;
-use crate::failure::{Outcome, Symptom, wrong};
+use crate::failure::{Outcome, Symptom, Violates, wrong};
 
 /// How far past an optional message a delivery is matched with a twin that is due.
 const LOOKAHEAD: usize = 64;
 
+const PUBACK: u8 = 0x40;
 const PUBREC: u8 = 0x50;
 const PUBCOMP: u8 = 0x70;
 
@@ -44,13 +44,12 @@ pub struct Messages {
 
 impl Messages {
     /// Says whether a right client may close on it, as one that cannot subscribe at QoS 2 may.
-    pub fn arrived(&mut self, publish: &Publish, fits: bool, setup: &Setup) -> bool {
+    pub fn arrived(&mut self, publish: &Publish, fits: bool, is_wanted: bool) -> bool {
         let unreleased = publish.id.filter(|_| publish.qos == 2);
         if unreleased.is_some_and(|id| !self.receiving.insert(id)) {
             return true;
         }
-        let is_due =
-            fits && setup.has_callback && unreleased.is_none_or(|id| !self.doubtful.contains(&id));
+        let is_due = fits && is_wanted && unreleased.is_none_or(|id| !self.doubtful.contains(&id));
         let (topic, payload) = (publish.topic.to_vec(), publish.payload.to_vec());
         let may_be_cut = !fits;
         self.undelivered.push_back(Message { topic, payload, is_due, may_be_cut, unreleased });
@@ -120,7 +119,14 @@ impl Messages {
         if let Some(answer) = session.owed().find(|answer| answer[0] != PUBCOMP || self.speaks_qos2)
         {
             let expected = format!("sends {}, or closes", wire::describe(&answer));
-            return wrong(Symptom::Unacknowledged, expected, "it does neither");
+            let statements = match answer[0] {
+                PUBACK => "4.3.2-2 3.3.4-1 4.5.0-2",
+                PUBREC => "4.3.3-2 3.3.4-1 4.5.0-2",
+                PUBCOMP => "4.3.3-2",
+                _ => "4.3.3-1",
+            };
+            return wrong(Symptom::Unacknowledged, expected, "it does neither")
+                .violates(statements);
         }
         self.undelivered.retain(|message| message.unreleased.is_some());
         self.is_unsettled = false;

@@ -12,9 +12,12 @@ mod setup;
 use client_api::{Call, Settings};
 use mock_transport::{Fault, Millis, Network, Session, Stimulus, Traffic, wire};
 
-use crate::failure::{Failure, Outcome, Symptom, wrong};
+use crate::failure::{Failure, Outcome, Symptom, Violates, wrong};
+use crate::habit::Habits;
+use crate::journal::Record;
 use crate::scenario::Step;
 use crate::trigger::Triggers;
+use conform_sandbox::Journal;
 use connection::Connection;
 use exposure::Exposure;
 use messages::Messages;
@@ -24,6 +27,13 @@ use setup::{Setup, Trouble};
 /// How long a client must have been running before a close or a retry is overdue.
 pub const GRACE: Millis = 1000;
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Doing {
+    Loop,
+    Connect,
+    Other,
+}
+
 pub(crate) struct Model {
     setup: Setup,
     trouble: Trouble,
@@ -31,20 +41,23 @@ pub(crate) struct Model {
     messages: Messages,
     requests: Requests,
     exposure: Exposure,
-    /// For each call under way, outermost first, whether it is `loop()`.
-    calls: Vec<bool>,
+    /// Those under way, outermost first.
+    calls: Vec<Doing>,
     /// The first thing that went wrong. What follows it means little.
     pub failure: Option<Box<Failure>>,
-    /// Otherwise only the monitor's complaints count.
-    pub judges_all: bool,
+    /// During a long repetition only the monitor judges, since the model would cost as much as the client.
+    pub is_paused: bool,
+    journal: Journal,
 }
 
 impl Model {
-    /// `on_trigger` is told all the triggers so far, whenever there is a new one.
-    pub fn new(on_trigger: impl Fn(Triggers) + 'static) -> Self {
-        let (setup, trouble, connection, messages, requests, calls, failure, judges_all) =
+    pub fn new(journal: Journal, habits: Habits) -> Self {
+        let (trouble, connection, messages, requests, calls, failure, is_paused) =
             Default::default();
-        let exposure = Exposure::new(on_trigger);
+        let (setup, exposure) = (
+            Setup { habits, ..Setup::default() },
+            Exposure::new(move |met| journal.append(&Record::Met(met))),
+        );
         Self {
             setup,
             trouble,
@@ -54,8 +67,18 @@ impl Model {
             exposure,
             calls,
             failure,
-            judges_all,
+            is_paused,
+            journal,
         }
+    }
+
+    pub fn has_callback(&self) -> bool {
+        self.setup.has_callback
+    }
+
+    /// Whether the client has sent a SUBSCRIBE on this connection.
+    pub fn has_subscribed(&self) -> bool {
+        self.connection.has_subscribed
     }
 
     pub fn begin(&mut self, defaults: Settings) {
@@ -76,17 +99,17 @@ impl Model {
     }
 
     /// Keeps the first failure, with what had led to it.
-    pub fn insist(&mut self, outcome: Outcome) {
+    pub fn note(&mut self, outcome: Outcome) {
         if let (Err(mut failure), None) = (outcome, &self.failure) {
             failure.triggers = self.exposure.met;
+            self.journal.append(&Record::Failed((*failure).clone()));
             self.failure = Some(failure);
         }
     }
 
-    fn note(&mut self, outcome: Outcome) {
-        if self.judges_all {
-            self.insist(outcome);
-        }
+    /// The client is made to use every packet id.
+    pub fn wraps_ids(&mut self) {
+        self.exposure.meet([(crate::trigger::Trigger::IdsWrap, true)]);
     }
 
     /// A step is about to be taken.
@@ -107,10 +130,16 @@ impl Model {
     }
 
     pub fn traffic(&mut self, now: Millis, traffic: Traffic, session: &Session) {
+        if self.is_paused && !matches!(traffic, Traffic::Broke(_)) {
+            return;
+        }
         self.exposure.traffic(now, traffic, session, &self.setup);
         let Self { setup, trouble, connection, messages, requests, .. } = self;
         let mut outcome = Ok(());
         match traffic {
+            Traffic::Dialled(address) if self.calls.last() == Some(&Doing::Connect) => {
+                outcome = setup.expect_dialled(address)
+            }
             Traffic::Opened => {
                 *connection = Connection::new(now);
                 requests.reopen();
@@ -120,23 +149,20 @@ impl Model {
                     !session.arriving().is_empty() && now > connection.last_arrival;
                 connection.last_arrival = now;
             }
-            Traffic::Received(arrival) => connection::received(arrival, setup, trouble, messages),
+            Traffic::Received(arrival) => connection.received(arrival, setup, trouble, messages),
             Traffic::Wrote { taken, left } => outcome = connection.wrote(taken, left, session),
             Traffic::Sent(packet) => {
                 messages.sent(packet[0]);
+                connection.has_subscribed |= packet[0] == 0x82;
                 // The monitor judges what cannot be taken apart.
                 outcome = wire::decode(packet)
                     .map_or(Ok(()), |decoded| requests.sent(packet, &decoded.body));
             }
             Traffic::Broke(violation) => {
-                let forbidden =
-                    wrong(Symptom::Forbidden, "nothing on the wire that MQTT forbids", violation);
-                self.insist(forbidden.map_err(|mut failure| {
-                    failure
-                        .statements
-                        .extend(violation.rule.starts_with("MQTT-").then(|| violation.rule.into()));
-                    failure
-                }));
+                let symptom =
+                    if session.disconnected { Symptom::StaysConnected } else { Symptom::Forbidden };
+                outcome = wrong(symptom, "nothing on the wire that MQTT forbids", violation)
+                    .violates(violation.rule.strip_prefix("MQTT-").unwrap_or(""));
             }
             Traffic::Closed => outcome = self.closed(now, session),
             _ => {}
@@ -151,7 +177,8 @@ impl Model {
             || self.connection.may_time_out(now, &self.setup, session);
         self.messages.forgive();
         self.requests.forgive();
-        if self.calls.last() == Some(&true) && session.accepted == Some(true) && !is_excused {
+        if self.calls.last() == Some(&Doing::Loop) && session.accepted == Some(true) && !is_excused
+        {
             return wrong(Symptom::ClosesNeedlessly, "the connection stays up", "loop() closes it");
         }
         Ok(())
@@ -159,7 +186,11 @@ impl Model {
 
     pub fn calling(&mut self, call: &Call, now: Millis) {
         self.exposure.calling(call, now, !self.calls.is_empty(), &self.setup);
-        self.calls.push(matches!(call, Call::Loop));
+        self.calls.push(match call {
+            Call::Loop => Doing::Loop,
+            Call::Connect(_) => Doing::Connect,
+            _ => Doing::Other,
+        });
         self.requests.calling(call, &mut self.trouble);
     }
 
@@ -191,7 +222,7 @@ impl Model {
     }
 
     pub fn delivered(&mut self, topic: &[u8], payload: &[u8]) {
-        self.requests.delivered(topic);
+        self.requests.delivered(topic, payload);
         let outcome = self.messages.delivered(topic, payload, self.setup.has_stream);
         self.note(outcome);
     }
@@ -217,18 +248,20 @@ impl Model {
         }
         let has_rested = time >= GRACE && network.now() - self.connection.last_arrival >= GRACE;
         let is_overdue = has_rested || network.unread() == 0 && !self.trouble.delays_writing;
-        let outcome = network.session(|session| match connection::reason_to_close(session) {
-            _ if session.accepted != Some(true) => Ok(()),
-            Some(reason) if has_rested => wrong(
-                Symptom::StaysConnected,
-                format_args!("the client closes {reason}"),
-                "the connection stays up",
-            ),
-            None if is_overdue => {
-                self.messages.settle(session).and_then(|()| self.requests.settle())
-            }
-            _ => Ok(()),
-        });
+        let outcome =
+            network.session(|session| match connection::expect_no_reason_to_close(session) {
+                _ if session.accepted != Some(true) => Ok(()),
+                Ok(()) if is_overdue => {
+                    self.messages.settle(session).and_then(|()| self.requests.settle())
+                }
+                overdue => {
+                    if has_rested {
+                        overdue
+                    } else {
+                        Ok(())
+                    }
+                }
+            });
         self.note(outcome.unwrap_or(Ok(())));
     }
 }

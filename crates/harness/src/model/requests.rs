@@ -1,6 +1,6 @@
 //! What the sketch has asked the client to send, against what it sends.
 
-use client_api::{Arg, Call, Extension};
+use client_api::{Arg, Call, Connect, Extension};
 use mock_transport::notation::{Excerpt, Quote};
 use mock_transport::wire::{self, Body};
 
@@ -47,8 +47,10 @@ pub struct Requests {
     stream: Option<Stream>,
     /// How many bytes the streamed write under way offers, or else the last one left over.
     offered: usize,
-    /// The topic of the message that the callback has, until a call may have overwritten it.
-    own_topic: Option<Vec<u8>>,
+    /// The topic and payload that the callback has, until a call may have overwritten them.
+    own: Option<(Vec<u8>, Vec<u8>)>,
+    /// The arguments of the last `connect`.
+    connect: Option<Connect>,
 }
 
 impl Requests {
@@ -61,18 +63,26 @@ impl Requests {
         self.offered > 0 && written(call).is_some()
     }
 
-    pub fn delivered(&mut self, topic: &[u8]) {
-        self.own_topic = Some(topic.to_vec());
+    pub fn delivered(&mut self, topic: &[u8], payload: &[u8]) {
+        self.own = Some((topic.to_vec(), payload.to_vec()));
     }
 
     pub fn calling(&mut self, call: &Call, trouble: &mut Trouble) {
-        let own_topic = self.own_topic.take();
+        let own = self.own.take();
+        let bytes = |arg: &Arg, is_text: bool| match (arg, &own) {
+            (Arg::Topic, Some((topic, _))) => Some(topic.clone()),
+            // As text it has no end of its own.
+            (Arg::Payload, Some((_, payload))) if !is_text => Some(payload.clone()),
+            _ => bytes(arg, is_text),
+        };
         let (kind, name, payload) = match call {
             Call::Publish(publish) => {
                 let (qos, retain) = (publish.qos.unwrap_or(0), publish.retain.unwrap_or(false));
-                let is_own = publish.topic == Arg::Topic;
-                let topic = if is_own { own_topic } else { bytes(&publish.topic, true) };
-                (Asked::Publish { qos, retain }, topic, bytes(&publish.payload, publish.text))
+                (
+                    Asked::Publish { qos, retain },
+                    bytes(&publish.topic, true),
+                    bytes(&publish.payload, publish.text),
+                )
             }
             Call::Extension(Extension::BeginPublish { topic, length, qos, retain }) => {
                 trouble.excuses_closing = true;
@@ -85,6 +95,7 @@ impl Requests {
                 (Asked::Subscribe { qos: qos.unwrap_or(0) }, bytes(filter, true), None)
             }
             Call::Unsubscribe(filter) => (Asked::Unsubscribe, bytes(filter, true), None),
+            Call::Connect(connect) => return self.connect = Some(connect.clone()),
             _ => return written(call).into_iter().for_each(|written| self.write(written)),
         };
         self.current = Some(self.asked.len());
@@ -166,6 +177,11 @@ impl Requests {
             Body::Unsubscribe(_, filters) if filters.len() == 1 => {
                 (Asked::Unsubscribe, filters[0], &[][..])
             }
+            Body::Connect(sent)
+                if self.connect.as_ref().is_some_and(|asked| !holds(sent, asked)) =>
+            {
+                return unasked(packet);
+            }
             _ => return Ok(()),
         };
         let stream = self.stream.as_ref();
@@ -190,13 +206,7 @@ impl Requests {
         let may_repeat = !matches!(kind, Asked::Publish { qos: 0, .. });
         let found = (twins().filter(unsent).find(is_live))
             .or_else(|| twins().find(|index| may_repeat || unsent(index)));
-        let Some(index) = found else {
-            return wrong(
-                Symptom::Unasked,
-                "each packet holds what a call was given",
-                format!("sends {} ({})", Excerpt(packet), wire::describe(packet)),
-            );
-        };
+        let Some(index) = found else { return unasked(packet) };
         self.asked[index].is_sent = true;
         Ok(())
     }
@@ -226,6 +236,28 @@ impl Requests {
             _ => Ok(()),
         }
     }
+}
+
+fn unasked(packet: &[u8]) -> Outcome {
+    wrong(
+        Symptom::Unasked,
+        "each packet holds what a call was given",
+        format!("sends {} ({})", Excerpt(packet), wire::describe(packet)),
+    )
+}
+
+/// Whether each string in a CONNECT is the caller's. Which of them must be there is for the cases to judge.
+fn holds(sent: &wire::Connect, asked: &Connect) -> bool {
+    let is = |sent: &[u8], asked: &Arg| {
+        [true, false].iter().any(|is_text| bytes(asked, *is_text).is_none_or(|asked| asked == sent))
+    };
+    let (will, login) = (asked.will.as_ref(), asked.login.as_ref());
+    (is(sent.client_id, &asked.id) || is(&[], &asked.id))
+        && sent.will.is_none_or(|(topic, message)| {
+            will.is_some_and(|will| is(topic, &will.topic) && is(message, &will.message))
+        })
+        && sent.user.is_none_or(|sent| login.is_some_and(|(user, _)| is(sent, user)))
+        && sent.password.is_none_or(|sent| login.is_some_and(|(_, password)| is(sent, password)))
 }
 
 /// What a pointer holds, where that is known.

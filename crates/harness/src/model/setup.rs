@@ -3,8 +3,12 @@
 use client_api::{Address, Call, Constructor, Extension, Reaction, Server, Settings, Sketch};
 use mock_transport::Millis;
 
+use crate::failure::{Outcome, Symptom, wrong};
+use crate::habit::Habits;
+
 #[derive(Default)]
 pub struct Setup {
+    pub habits: Habits,
     pub defaults: Settings,
     pub settings: Settings,
     /// As `host:port`.
@@ -38,6 +42,24 @@ impl Setup {
         usize::from(self.settings.buffer as u16)
     }
 
+    /// A client that was given no server may dial an empty one, on no port or one of MQTT's own.
+    pub fn expect_dialled(&self, address: &str) -> Outcome {
+        let is_blank =
+            |(host, port)| matches!(host, "" | "0.0.0.0") && matches!(port, "0" | "1883" | "8883");
+        let actual = format_args!("dials {}", address.escape_debug());
+        match &self.server {
+            // The name may not have found room.
+            _ if self.is_impaired => Ok(()),
+            Some(server) if server != address => {
+                wrong(Symptom::WrongAddress, format!("dials {}", server.escape_debug()), actual)
+            }
+            None if !address.rsplit_once(':').is_some_and(is_blank) => {
+                wrong(Symptom::WrongAddress, "dials nothing, since no server is set", actual)
+            }
+            _ => Ok(()),
+        }
+    }
+
     /// Follows a call that has returned, and says whether it changes how packets are handled.
     pub fn follow(&mut self, call: &Call, value: i64) -> bool {
         use Extension::*;
@@ -57,7 +79,7 @@ impl Setup {
                 self.has_transport = true;
                 self.is_impaired |= *transport != 0;
             }
-            Call::Extension(AssignTemporary) => self.is_impaired = true,
+            Call::Extension(AssignTemporary) if value != 0 => self.construct(Constructor::Client),
             Call::Extension(SetServer(server)) => {
                 self.server = Some(dialled_as(server));
                 return false;

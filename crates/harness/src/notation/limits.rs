@@ -13,7 +13,7 @@ pub const LONGEST_SPAN: Millis = 60 * 24 * HOUR;
 const MOST_STEPS: usize = 10_000;
 const MOST_REACTIONS: usize = 16;
 /// A client polls through this time, whereas `wait` is one jump.
-const LONGEST_POLLED: Millis = 72 * HOUR;
+pub const LONGEST_POLLED: Millis = 72 * HOUR;
 /// A client polls once a millisecond while it waits, and must not meet the limit on CPU time.
 const LONGEST_SOCKET_TIMEOUT: u16 = 600;
 const HOUR: Millis = 3_600_000;

@@ -13,6 +13,7 @@ mod write;
 
 use error::Result;
 pub use error::{Error, Place};
+pub(crate) use limits::LONGEST_POLLED;
 pub use limits::MOST_FILE_BYTES;
-pub use read::{Parsed, parse};
+pub use read::{Parsed, parse, point_named};
 pub(crate) use write::{Written, written_result};

@@ -39,6 +39,23 @@ pub fn parse(file: &[u8]) -> Result<Parsed> {
     }
 }
 
+/// The case and the label of its point, if the file has a line `case NAME "LABEL"`. That stands for all its steps.
+pub fn point_named(file: &[u8]) -> Result<Option<(String, String)>> {
+    let text = decode(file)?;
+    let mut reader = Reader::new(&text);
+    while reader.next_line() {
+        reader.skip_time();
+        if reader.eat_word("case") {
+            let name = reader.take_while(|letter| !letter.is_whitespace()).to_lowercase();
+            let label = if reader.at_end() { Vec::new() } else { reader.text()? };
+            return reader
+                .expect_end()
+                .map(|()| Some((name, String::from_utf8_lossy(&label).into_owned())));
+        }
+    }
+    Ok(None)
+}
+
 /// The file as text whose lines end in `\n`.
 fn decode(file: &[u8]) -> Result<String> {
     if file.len() > MOST_FILE_BYTES {

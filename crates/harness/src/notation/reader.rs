@@ -34,15 +34,20 @@ impl<'a> Reader<'a> {
         true
     }
 
-    /// Moves to the next line that says something, past any time that a timeline put before it.
+    /// Moves past the time that a timeline puts before a line.
+    pub fn skip_time(&mut self) {
+        let unit = self.rest.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        if unit.len() < self.rest.len()
+            && unit.get(..2).is_some_and(|unit| unit.eq_ignore_ascii_case("ms"))
+        {
+            self.rest = unit[2..].trim_start();
+        }
+    }
+
+    /// Moves to the next line that says something.
     pub fn next_statement(&mut self) -> Result<bool> {
         while self.next_line() {
-            let unit = self.rest.trim_start_matches(|letter: char| letter.is_ascii_digit());
-            if unit.len() < self.rest.len()
-                && unit.get(..2).is_some_and(|unit| unit.eq_ignore_ascii_case("ms"))
-            {
-                self.rest = unit[2..].trim_start();
-            }
+            self.skip_time();
             if ELISIONS.iter().any(|elision| self.rest.starts_with(elision)) {
                 return self.fail("this timeline leaves steps out here, so it cannot be replayed");
             }

@@ -7,9 +7,9 @@ use conform_harness::{Case, INTEROP};
 use conform_sandbox::printable;
 
 use super::{libtest, suite};
-use crate::ledger::Table;
+use crate::ledger::{Table, Verdict};
 use crate::mosquitto::Mosquitto;
-use crate::report::{Judged, field, heading};
+use crate::report::{field, heading};
 use crate::results::Colour;
 use crate::target::Target;
 
@@ -26,13 +26,7 @@ pub fn run(target: &Target) -> Result<Colour> {
         .into_iter()
         .flatten()
         .map(|order| {
-            let name = |case: &Case| {
-                printable(&case.name.replacen(
-                    case.name.split("::").next().unwrap_or(""),
-                    &order.id,
-                    1,
-                ))
-            };
+            let name = |case| name(order, case);
             let named = program
                 .catalog
                 .cases
@@ -53,7 +47,7 @@ pub fn run(target: &Target) -> Result<Colour> {
 
     let mosquitto = Mosquitto::start()?;
     let (mut trials, mut is_red) = (Vec::new(), false);
-    for (order, names, cases) in &plans {
+    for (order, _, cases) in &plans {
         let executor =
             target.executor(order, &[(PORT_VARIABLE.into(), mosquitto.port.to_string().into())])?;
         if order.id == target.order.id {
@@ -71,13 +65,20 @@ pub fn run(target: &Target) -> Result<Colour> {
         let mut table = Table::default();
         table.lacks = results.iter().flat_map(|ran| ran.missing.clone()).collect();
         let mut run = suite::judge(target, &executor, &table, results);
-        run.selected.iter_mut().for_each(Judged::forget_advice);
-        trials.extend(
-            run.selected.iter().zip(names).map(|(judged, name)| libtest::trial(&run, judged, name)),
-        );
+        for judged in &mut run.selected {
+            if let Verdict::Red(red) = &mut judged.verdict {
+                red.advice.clear();
+                is_red = true;
+            }
+        }
+        trials.extend(libtest::trials(options, &run, |case| name(order, case)));
         suite::tell_asides(target, &run);
-        is_red |= run.selected.iter().any(Judged::is_red);
     }
     libtest::tell(options, trials);
     Ok(Colour::red_if(is_red))
+}
+
+/// `sample::connect`, since each case runs on several subjects.
+fn name(order: &Order, case: &Case) -> String {
+    printable(&format!("{}::{}", order.id, case.name.rsplit("::").next().unwrap_or_default()))
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, TableLike, Value};
 
-use super::table::{Defect, Table, entry_value, status};
+use super::table::{Entry, Status, Table};
 use conform_harness::Finding;
 use conform_harness::canonical;
 use conform_harness::subject::Identity;
@@ -56,11 +56,20 @@ impl<'a> Editor<'a> {
         );
     }
 
-    pub fn set_finding(&mut self, finding: &Finding, defect: Option<&Defect>) {
+    /// Sets a key of the subject itself.
+    pub fn set(&mut self, key: &str, value: Value) {
+        set_in(fields(self.subject()), key, value);
+    }
+
+    pub fn set_deviation(&mut self, name: &str, entry: &Entry) {
+        set_in(fields(child(self.subject(), "deviations")), name, entry.as_deviation());
+    }
+
+    pub fn set_finding(&mut self, finding: &Finding, now: &Entry) {
         let section = child(self.subject(), "findings");
         let takes_comments = section.is_table();
         let findings = fields(section);
-        let mut value = entry_value(defect);
+        let mut value = now.as_finding();
         match find(findings, finding.id) {
             None => {
                 if takes_comments {
@@ -73,11 +82,11 @@ impl<'a> Editor<'a> {
             Some(entry) => {
                 let entry = fields(entry);
                 if let Some(Item::Value(old)) = find(entry, "status") {
-                    replace(old, status(defect).into());
+                    replace(old, now.status.name().into());
                 }
-                if let Some(defect) = defect {
+                if now.status == Status::Open {
                     drop_misfits(entry);
-                    defect.lists().iter().for_each(|(key, names)| set_list(entry, key, names));
+                    now.lists().iter().for_each(|(key, names)| set_list(entry, key, names));
                 }
             }
         }
@@ -153,11 +162,20 @@ fn child<'t>(parent: &'t mut Item, key: &str) -> &'t mut Item {
 fn drop_misfits(entry: &mut dyn TableLike) {
     let misfit = |(key, item): (&str, &Item)| match canonical(key).as_str() {
         "status" => None,
+        "reason" if item.is_str() => None,
         "fails" | "passes" if item.is_array() => None,
         _ => Some(key.to_owned()),
     };
     for key in entry.iter().filter_map(misfit).collect::<Vec<_>>() {
         entry.remove(&key);
+    }
+}
+
+fn set_in(table: &mut dyn TableLike, key: &str, value: Value) {
+    match find(table, key) {
+        Some(Item::Value(old)) => replace(old, value),
+        Some(old) => *old = value.into(),
+        None => _ = table.insert(key, value.into()),
     }
 }
 

@@ -10,6 +10,7 @@ use anyhow::{Context, Result, bail, ensure};
 use conform_sandbox::printable;
 
 const MAX_BYTES: usize = 1 << 20;
+const MAX_LOCK_BYTES: usize = 16 << 20;
 const MAX_LINKS: usize = 40;
 
 pub fn shown(path: &Path) -> String {
@@ -23,13 +24,27 @@ pub fn check_size(bytes: usize, path: &Path) -> Result<()> {
 
 /// `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>> {
+    let text = read_at_most(path, MAX_BYTES)?;
+    check_size(text.as_ref().map_or(0, String::len), path).map(|()| text)
+}
+
+/// Empty if there is no such file.
+pub fn read_lock(path: &Path) -> Result<String> {
+    let text = read_at_most(path, MAX_LOCK_BYTES)?.unwrap_or_default();
+    ensure!(text.len() <= MAX_LOCK_BYTES, "{}: a lock file may hold at most 16 MiB", shown(path));
+    Ok(text)
+}
+
+/// One byte more than the limit shows that it is passed.
+fn read_at_most(path: &Path, limit: usize) -> Result<Option<String>> {
     let mut bytes = Vec::new();
-    match File::open(path).and_then(|file| file.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes))
-    {
+    match File::open(path).and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes)) {
         Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
         read => read.with_context(|| format!("cannot read the ledger {}", shown(path)))?,
     };
-    check_size(bytes.len(), path)?;
+    if bytes.len() > limit {
+        bytes.fill(b' ');
+    }
     String::from_utf8(bytes)
         .map(Some)
         .with_context(|| format!("{}: save the ledger as UTF-8", shown(path)))
@@ -51,6 +66,16 @@ impl Locked {
         let lock = File::open(&folder)?;
         lock.lock()?;
         Ok(Self { folder, target, _lock: lock })
+    }
+
+    /// The right to replace a file that goes with the ledger.
+    pub fn beside(&self, path: &Path) -> Result<Self> {
+        let target = follow_links(std::path::absolute(path)?)?;
+        Ok(Self {
+            folder: target.parent().context("it is not a file")?.to_owned(),
+            target,
+            _lock: self._lock.try_clone()?,
+        })
     }
 
     pub fn replace(&self, text: &str) -> Result<()> {

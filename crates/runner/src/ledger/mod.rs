@@ -1,12 +1,18 @@
 //! The ledger: what each subject is known to fail, and the verdicts that follow from it.
+
 mod bless;
+mod charge;
 mod edit;
 mod file;
+mod lock;
 mod parse;
 mod select;
+mod standing;
 mod table;
 mod verdict;
 
-pub use bless::Evidence;
-pub use table::{Ledger, Table};
-pub use verdict::{Red, RedCause, Verdict};
+pub use bless::Blessing;
+pub use charge::{Charge, Charged};
+pub use lock::Recorded;
+pub use table::{Ledger, Status, Table};
+pub use verdict::{Judged, Red, RedCause, Verdict};

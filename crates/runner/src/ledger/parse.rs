@@ -9,8 +9,8 @@ use anyhow::{Context, Error, Result, anyhow};
 use toml_edit::{Document, Item, Value};
 
 use super::file;
-use super::table::{Defect, Entry, GRAVE_KINDS, Ledger, Table};
-use conform_harness::{Capability, Catalog, FailureKind};
+use super::table::{Entry, GRAVE_KINDS, Ledger, Status, Table};
+use conform_harness::{Capability, Catalog, FailureKind, Habit};
 use conform_harness::{Names, canonical};
 use conform_sandbox::printable;
 
@@ -39,9 +39,9 @@ fn ledger(text: &str, path: &Path, catalog: &Catalog) -> Result<Ledger> {
             catalog.cases.iter().map(|case| (case.name.as_str(), case.finding)),
         ),
         capabilities: Names::new("capability", Capability::NAMED.iter().copied()),
-        kinds: Names::new("kind of failure", GRAVE_KINDS),
-        statuses: Names::new("status", [("open", true), ("hardened", false)]),
-        finding_keys: Names::plain("key", ["status", "fails", "passes"]),
+        kinds: Names::new("kind of failure", GRAVE_KINDS.map(|kind| (kind.name(), kind))),
+        statuses: Names::new("status", Status::NAMED.iter().copied()),
+        finding_keys: Names::plain("key", ["status", "fails", "passes", "reason"]),
     };
     let document = Document::parse(text).map_err(|error| {
         let line = reader.line(error.span());
@@ -93,7 +93,7 @@ struct Reader<'a> {
     cases: Names<'a, Option<&'static str>>,
     capabilities: Names<'static, Capability>,
     kinds: Names<'static, FailureKind>,
-    statuses: Names<'static, bool>,
+    statuses: Names<'static, Status>,
     finding_keys: Names<'static, ()>,
 }
 
@@ -107,6 +107,7 @@ impl Reader<'_> {
             "includes",
             "defines",
             "lacks",
+            "habits",
             "findings",
             "deviations",
         ];
@@ -126,19 +127,31 @@ impl Reader<'_> {
                     })?;
                     table.lacks_line = Some(field.line);
                 }
+                "habits" => {
+                    table.habits_line = Some(field.line);
+                    let habits = Names::new("habit", Habit::NAMED.iter().copied());
+                    for field in self.fields(field)? {
+                        let value = field.item.as_integer().and_then(|value| value.try_into().ok());
+                        table.habits.insert(
+                            self.find(&habits, field.key, field.line)?.1,
+                            value.ok_or_else(|| self.misshapen(field, "a whole number"))?,
+                        );
+                    }
+                }
                 "findings" => {
                     for (id, field) in self.known_fields(field, &self.findings)? {
-                        table.findings.insert(
-                            id,
-                            Entry { line: field.line, defect: self.finding(id, field)? },
-                        );
+                        table.findings.insert(id, self.finding(id, field)?);
                     }
                 }
                 _ => {
                     for field in self.fields(field)? {
-                        let entry =
-                            Entry { line: field.line, defect: Some(self.deviation(field)?) };
-                        table.deviations.insert(self.case_of(None, field.key, field.line)?, entry);
+                        let entry = self.deviation(field)?;
+                        // One that has causes is only filed under its case.
+                        let owner = self
+                            .find(&self.cases, field.key, field.line)?
+                            .1
+                            .filter(|_| !entry.causes.is_empty());
+                        table.deviations.insert(self.case_of(owner, field.key, field.line)?, entry);
                     }
                 }
             }
@@ -146,54 +159,59 @@ impl Reader<'_> {
         Ok(table)
     }
 
-    fn finding(&self, id: &str, entry: Field) -> Result<Option<Defect>> {
-        let is_open = |status: Field| {
+    fn finding(&self, id: &str, field: Field) -> Result<Entry> {
+        let status_in = |status: Field| {
             Ok::<_, Error>(self.find(&self.statuses, self.text(status)?, status.line)?.1)
         };
-        if !entry.item.is_table_like() {
-            return Ok(is_open(entry)?.then(Defect::default));
+        let mut entry = Entry { line: Some(field.line), ..Entry::default() };
+        if !field.item.is_table_like() {
+            return Ok(Entry { status: status_in(field)?, ..entry });
         }
-        let status = self.fields(entry)?.into_iter().find(|field| canonical(field.key) == "status");
-        if status.map(is_open).transpose()? == Some(false) {
-            return Ok(None);
+        let status = self
+            .fields(field)?
+            .into_iter()
+            .find(|field| canonical(field.key) == "status")
+            .map(status_in)
+            .transpose()?;
+        if let Some(status) = status.filter(|status| *status != Status::Open) {
+            return Ok(Entry { status, ..entry });
         }
-        let mut defect = Defect::default();
-        for (key, field) in self.known_fields(entry, &self.finding_keys)? {
+        for (key, field) in self.known_fields(field, &self.finding_keys)? {
             match key {
-                "fails" => defect.fails = self.kinds(field)?,
+                "fails" => entry.fails = self.kinds(field)?,
                 "passes" => {
-                    defect.passes =
+                    entry.passes =
                         self.list(field, |name, line| self.case_of(Some(id), name, line))?
                 }
+                "reason" => entry.reason = Some(self.text(field)?.into()),
                 _ => {}
             }
         }
-        status.ok_or_else(|| {
-            self.error(entry.line, format_args!("{id} needs a `status`, \"open\" or \"hardened\""))
-        })?;
-        Ok(Some(defect))
+        status.map(|_| entry).ok_or_else(|| {
+            self.error(field.line, format_args!("{id} needs a `status`, \"open\" or \"hardened\""))
+        })
     }
 
-    fn deviation(&self, entry: Field) -> Result<Defect> {
-        let mut defect = Defect::default();
-        let mut reason = "";
-        if entry.item.is_table_like() {
+    fn deviation(&self, field: Field) -> Result<Entry> {
+        let (mut entry, mut reason) = (Entry { line: Some(field.line), ..Entry::default() }, "");
+        if field.item.is_table_like() {
             for (key, field) in
-                self.known_fields(entry, &Names::plain("key", ["reason", "fails"]))?
+                self.known_fields(field, &Names::plain("key", ["reason", "fails", "causes"]))?
             {
                 match key {
                     "reason" => reason = self.text(field)?,
-                    _ => defect.fails = self.kinds(field)?,
+                    "causes" => entry.causes = self.list(field, |cause, _| Ok(cause.to_owned()))?,
+                    _ => entry.fails = self.kinds(field)?,
                 }
             }
         } else {
-            reason = self.text(entry)?;
+            reason = self.text(field)?;
         }
         if reason.is_empty() {
             return Err(self
-                .error(entry.line, format_args!("the deviation `{}` needs a reason", entry.key)));
+                .error(field.line, format_args!("the deviation `{}` needs a reason", field.key)));
         }
-        Ok(Defect { reason: Some(reason.to_owned()), ..defect })
+        Ok(Entry { reason: Some(reason.to_owned()), ..entry })
     }
 
     fn kinds<C: FromIterator<FailureKind>>(&self, field: Field) -> Result<C> {

@@ -24,6 +24,15 @@ impl Ledger {
             (None, Some(library)) => self.for_library(library, creating),
             (None, None) => self.by_default()?,
         };
+        if creating && let Some(library) = library {
+            let is_another =
+                |table: &Table| table.name.is_some() && !same(&table.name, &library.name);
+            ensure!(
+                !self.built_in.contains(&id.as_str()) && !self.table(&id).is_some_and(is_another),
+                "the table `{}` describes another library, so --bless leaves it alone: give --subject a new name, or leave it out",
+                printable(&id)
+            );
+        }
         Ok(self.table(&id).cloned().unwrap_or_else(|| Table::empty(id, &self.path)))
     }
 
@@ -60,9 +69,17 @@ impl Ledger {
     }
 
     fn for_library(&self, library: &Identity, creating: bool) -> String {
+        // Blessing must not change what another library, or another version, is judged by.
+        let may_take = |table: &Table| {
+            !creating
+                || [(&table.name, &library.name), (&table.version, &library.version)]
+                    .iter()
+                    .all(|(own, its)| own.is_none() || same(own, its))
+        };
         // A built-in subject's table never describes a user's library.
         if let [only] = &self.tables[..]
             && !self.built_in.contains(&only.id.as_str())
+            && may_take(only)
         {
             return only.id.clone();
         }
@@ -72,7 +89,12 @@ impl Ledger {
             None => self.table(UNNAMED),
         };
         match (own, self.table(self.upstream)) {
-            (Some(table), _) => table.id.clone(),
+            (Some(table), _) if may_take(table) => table.id.clone(),
+            (Some(table), _) => self.unused_id(&format!(
+                "{}-{}",
+                table.id,
+                canonical(library.version.as_deref().unwrap_or("fork")).replace('.', "-")
+            )),
             (None, Some(upstream)) if !creating => upstream.id.clone(),
             (None, Some(_)) => self.unused_id(name.as_deref().unwrap_or(UNNAMED)),
             (None, None) => self.unused_id(name.as_deref().unwrap_or(self.upstream)),
@@ -102,4 +124,8 @@ impl Ledger {
         }
         id
     }
+}
+
+fn same(own: &Option<String>, its: &Option<String>) -> bool {
+    own.as_deref().map(canonical) == its.as_deref().map(canonical)
 }

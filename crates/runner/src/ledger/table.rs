@@ -3,13 +3,15 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use conform_harness::{Capability, Case, FailureKind, Habit};
 use toml_edit::{Array, InlineTable, Key, Value};
 
-use conform_harness::{Capability, Case, Catalog, Failure, FailureKind, Finding, Symptom};
+use super::file;
+use super::lock::Recorded;
 
 /// The kinds of failure that are expected only if `fails` lists them.
-pub(super) const GRAVE_KINDS: [(&str, FailureKind); 3] =
-    [("memory", FailureKind::Memory), ("crash", FailureKind::Crash), ("hang", FailureKind::Hang)];
+pub(super) const GRAVE_KINDS: [FailureKind; 3] =
+    [FailureKind::Memory, FailureKind::Crash, FailureKind::Hang];
 
 #[derive(Clone, Debug)]
 pub struct Ledger {
@@ -45,27 +47,40 @@ pub struct Table {
     pub includes: Vec<PathBuf>,
     pub defines: Vec<String>,
     pub lacks: Vec<Capability>,
+    /// Those of the cases that can never run on this subject.
+    pub foreign_apis: Vec<&'static str>,
+    /// How each point ended when the table was last blessed.
+    pub recorded: Recorded,
+    pub(super) habits: BTreeMap<Habit, u64>,
     pub(super) file: PathBuf,
     pub(super) lacks_line: Option<usize>,
+    pub(super) habits_line: Option<usize>,
     pub(super) findings: BTreeMap<&'static str, Entry>,
     pub(super) deviations: BTreeMap<String, Entry>,
 }
 
-/// The line of a finding or of a deviation.
-#[derive(Clone, Debug)]
-pub(super) struct Entry {
-    pub line: usize,
-    /// `None` if hardened.
-    pub defect: Option<Defect>,
+mock_transport::named! {
+    #[derive(Default)]
+    pub enum Status {
+        #[default]
+        Open = "open",
+        Hardened = "hardened",
+        NotExercised = "not-exercised",
+    }
 }
 
-/// How an open finding, or a deviation, is known to fail.
+/// The line of a finding, or of a deviation, which is always open.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Defect {
+pub(super) struct Entry {
+    /// `None` until it is in the file.
+    pub line: Option<usize>,
+    pub status: Status,
     pub fails: BTreeSet<FailureKind>,
     pub passes: BTreeSet<String>,
-    /// A deviation has one, and a finding has none.
+    /// Why the fault is to stay. A deviation must have one.
     pub reason: Option<String>,
+    /// A deviation that has these covers the failures with those signatures, in whichever case.
+    pub causes: BTreeSet<String>,
 }
 
 impl Table {
@@ -74,109 +89,87 @@ impl Table {
     }
 
     pub fn is_open(&self, finding: &str) -> bool {
-        self.findings.get(finding).is_some_and(|entry| entry.defect.is_some())
+        self.open(finding).is_some()
     }
 
-    /// Whether the finding is open, and known to end in this way.
-    pub fn allows(&self, finding: &str, kind: FailureKind) -> bool {
-        let defect = self.findings.get(finding).and_then(|entry| entry.defect.as_ref());
-        defect.is_some_and(|defect| defect.allows(kind))
+    pub(super) fn open(&self, finding: &str) -> Option<&Entry> {
+        self.findings.get(finding).filter(|entry| entry.status == Status::Open)
     }
 
-    /// The open finding that accounts for this failure, if one does.
-    pub fn explanation<'a>(&self, catalog: &'a Catalog, failure: &Failure) -> Option<&'a Finding> {
-        use FailureKind::*;
-        // Whether a wild access is reported or crashes is chance.
-        let kinds = if matches!(failure.kind, Memory | Crash) {
-            [Memory, Crash]
-        } else {
-            [failure.kind; 2]
-        };
-        let ends_so = |finding: &Finding| kinds.iter().any(|kind| self.allows(finding.id, *kind));
-        // A client that is handed false packets goes on to meet the defects that those set off.
-        let may_lead_on = |finding: &Finding| {
-            finding.symptoms.contains(&Symptom::FalseMessage)
-                && catalog.findings.iter().any(ends_so)
-        };
-        let open = catalog
-            .findings
-            .iter()
-            .filter(|finding| self.is_open(finding.id) && finding.explains(failure));
-        open.filter(|finding| ends_so(finding) || may_lead_on(finding))
-            .min_by_key(|finding| finding.symptoms.len())
+    /// Why the maintainer keeps this finding open, if the ledger says.
+    pub fn reason(&self, finding: &str) -> Option<&str> {
+        self.open(finding)?.reason.as_deref()
     }
 
     pub fn expects_failure(&self, case: &Case) -> bool {
-        self.excuse(case).is_some()
+        self.excuse(case).is_some() || self.deviation(case).is_some()
     }
 
-    /// The reason given for a baseline case that is listed under `deviations`.
+    /// The reason given for a case that is listed under `deviations`.
     pub fn deviation(&self, case: &Case) -> Option<&str> {
-        self.defect(case)?.reason.as_deref()
+        self.deviations.get(&case.name)?.reason.as_deref()
     }
 
-    pub(super) fn entry(&self, case: &Case) -> Option<&Entry> {
+    /// The line by which `case` is expected to fail its own test.
+    pub(super) fn excuse(&self, case: &Case) -> Option<&Entry> {
         match case.finding {
-            Some(id) => self.findings.get(id),
-            None => self.deviations.get(&case.name),
+            Some(id) => self.open(id).filter(|entry| !entry.passes.contains(&case.name)),
+            None => self.deviations.get(&case.name).filter(|entry| entry.causes.is_empty()),
         }
-    }
-
-    pub(super) fn defect(&self, case: &Case) -> Option<&Defect> {
-        self.entry(case)?.defect.as_ref()
-    }
-
-    /// The defect by which `case` is expected to fail.
-    pub(super) fn excuse(&self, case: &Case) -> Option<&Defect> {
-        self.defect(case).filter(|defect| !defect.passes.contains(&case.name))
     }
 
     /// The TOML header of this table, or of a `section` in it such as `.findings`.
     pub(super) fn header(&self, section: &str) -> String {
         format!("[subjects.{}{section}]", Key::new(&self.id))
     }
+
+    pub(super) fn place(&self, line: Option<usize>) -> String {
+        file::shown(&self.file) + &line.map(|line| format!(":{line}")).unwrap_or_default()
+    }
 }
 
-impl Defect {
+impl Entry {
     pub fn allows(&self, kind: FailureKind) -> bool {
         kind == FailureKind::Check || self.fails.contains(&kind)
     }
 
-    /// Widens it so that `case` is expected to fail in each of these ways.
-    pub fn cover(&mut self, case: &Case, kinds: impl IntoIterator<Item = FailureKind>) {
-        self.passes.remove(&case.name);
-        self.fails.extend(
-            kinds.into_iter().filter(|kind| GRAVE_KINDS.iter().any(|(_, grave)| grave == kind)),
-        );
+    /// Widens it so that each of these ends is expected.
+    pub fn cover(&mut self, kinds: impl IntoIterator<Item = FailureKind>) {
+        self.fails.extend(kinds.into_iter().filter(|kind| GRAVE_KINDS.contains(kind)));
     }
 
-    /// Its `fails` and `passes`, as the ledger spells them.
-    pub fn lists(&self) -> [(&'static str, Vec<&str>); 2] {
-        let fails =
-            GRAVE_KINDS.iter().filter(|(_, kind)| self.fails.contains(kind)).map(|(name, _)| *name);
-        [("fails", fails.collect()), ("passes", self.passes.iter().map(String::as_str).collect())]
+    /// As the ledger spells them.
+    pub fn lists(&self) -> [(&'static str, Vec<&str>); 3] {
+        let [passes, causes] =
+            [&self.passes, &self.causes].map(|names| names.iter().map(String::as_str).collect());
+        [
+            ("fails", self.fails.iter().map(|kind| kind.name()).collect()),
+            ("passes", passes),
+            ("causes", causes),
+        ]
+    }
+
+    /// The shortest TOML for it, as a finding.
+    pub fn as_finding(&self) -> Value {
+        self.value([
+            Some(("status", self.status.name())),
+            self.reason.as_deref().map(|reason| ("reason", reason)),
+        ])
+    }
+
+    pub fn as_deviation(&self) -> Value {
+        self.value([Some(("reason", self.reason.as_deref().unwrap_or_default()))])
+    }
+
+    fn value<const N: usize>(&self, texts: [Option<(&str, &str)>; N]) -> Value {
+        let mut fields = InlineTable::from_iter(texts.into_iter().flatten());
+        for (key, names) in self.lists().into_iter().filter(|(_, names)| !names.is_empty()) {
+            fields.insert(key, Array::from_iter(names).into());
+        }
+        texts[0].filter(|_| fields.len() == 1).map_or(fields.into(), |(_, text)| text.into())
     }
 }
 
-pub(super) fn status(defect: Option<&Defect>) -> &'static str {
-    if defect.is_some() { "open" } else { "hardened" }
-}
-
-/// The shortest TOML for an entry.
-pub(super) fn entry_value(defect: Option<&Defect>) -> Value {
-    let (key, text) = match defect.and_then(|defect| defect.reason.as_deref()) {
-        Some(reason) => ("reason", reason),
-        None => ("status", status(defect)),
-    };
-    let mut fields = InlineTable::from_iter([(key, text)]);
-    for (key, names) in
-        defect.iter().flat_map(|defect| defect.lists()).filter(|(_, names)| !names.is_empty())
-    {
-        fields.insert(key, Array::from_iter(names).into());
-    }
-    if fields.len() == 1 { text.into() } else { fields.into() }
-}
-
-pub(super) fn entry_line(key: &str, defect: Option<&Defect>) -> String {
-    format!("{} = {}", Key::new(key), entry_value(defect))
+pub(super) fn line(key: &str, value: Value) -> String {
+    format!("{} = {value}", Key::new(key))
 }

@@ -1,6 +1,6 @@
 //! A long timeline, or long output, loses its middle wherever it is shown.
 
-const MOST_LINES: usize = 120;
+const MOST_LINES: usize = 50;
 /// How many lines come before the gap.
 pub(crate) const HEAD: usize = MOST_LINES / 2;
 

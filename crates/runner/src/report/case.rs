@@ -6,8 +6,8 @@ use mock_transport::Line;
 use serde::Serialize;
 
 use super::abridge::{HEAD, abridged, drop_middle, gap};
-use super::run::{Judged, Run};
-use crate::ledger::Verdict;
+use super::run::Run;
+use crate::ledger::{Charge, Judged, Verdict};
 use crate::results::Ran;
 use conform_harness::{Failure, FailureKind, Point};
 use conform_sandbox::{printable, symbolize};
@@ -35,6 +35,8 @@ pub struct CaseRow {
     pub reason: Option<String>,
     pub points: usize,
     pub failed_points: usize,
+    /// Those at which what it tests reached the client, and the client behaved.
+    pub exercised_points: usize,
     pub failure_kinds: BTreeSet<FailureKind>,
     pub failure: Option<Shown>,
     pub rerun: String,
@@ -57,7 +59,7 @@ pub struct Shown {
 
 impl CaseRow {
     pub fn new(case: &Judged, run: &Run) -> Self {
-        let (Ran { case: info, observation, build_error, .. }, table) = (&case.ran, run.table);
+        let (Ran { case: info, observation, .. }, table) = (&case.charged.ran, run.table);
         let (verdict, cause, reason) = match &case.verdict {
             Verdict::Ok => (CaseVerdict::Ok, None, None),
             Verdict::ExpectedFailure => {
@@ -65,11 +67,13 @@ impl CaseRow {
             }
             Verdict::Skipped(reason) => (CaseVerdict::Skipped, None, Some(reason.clone())),
             Verdict::Red(red) => {
-                let words = build_error.iter().map(|words| abridged(words));
-                let reason = words.fold(red.advice.clone(), |text, words| text + "\n\n" + &words);
-                (CaseVerdict::Red, Some(red.cause.name()), Some(reason))
+                (CaseVerdict::Red, Some(red.cause.name()), Some(red.advice.clone()))
             }
         };
+        // Those of another finding, a deviation or the tear-down are told there.
+        let own = case.charged.charges.iter().filter(|(place, charge)| {
+            matches!(charge, Charge::Case | Charge::Nobody) || Some(*place) == case.decisive
+        });
         Self {
             name: info.name.clone(),
             suite: if info.finding.is_some() { "hardening" } else { "baseline" },
@@ -81,8 +85,9 @@ impl CaseRow {
             cause,
             reason: reason.as_deref().map(printable),
             points: observation.points.len(),
-            failed_points: observation.failed_points(),
-            failure_kinds: observation.failures().map(|failure| failure.kind).collect(),
+            failed_points: BTreeSet::from_iter(own.clone().map(|(place, _)| place.0)).len(),
+            exercised_points: case.charged.behaved,
+            failure_kinds: own.map(|(place, _)| case.charged.failure(*place).kind).collect(),
             failure: case.shown().map(Shown::new),
             rerun: printable(&format!("{} {}", run.rerun, info.name)),
         }

@@ -5,13 +5,13 @@ use conform_sandbox::symbolize;
 
 use super::abridge::abridged;
 use super::case::{CaseRow, CaseVerdict};
-use super::run::{Judged, Run};
-use crate::ledger::Verdict;
+use super::run::Run;
+use crate::ledger::{Charge, Judged, Verdict};
 
 impl Run<'_> {
     /// What `--nocapture`, and with `passes` `--show-output`, add about a case that is not red.
     pub fn aside(&self, judged: &Judged, passes: bool) -> Option<String> {
-        let case = judged.ran.case;
+        let case = judged.case();
         match judged.verdict {
             Verdict::ExpectedFailure => Some(format!(
                 "---- {} (expected failure) ----\n{}",
@@ -22,7 +22,8 @@ impl Run<'_> {
                 let one = |point: &Point| {
                     format!("{}\n{}\n", point.label, abridged(&point.timeline.to_string()))
                 };
-                let timelines: String = judged.ran.observation.points.iter().map(one).collect();
+                let timelines: String =
+                    judged.charged.ran.observation.points.iter().map(one).collect();
                 Some(format!("---- {} ----\n{}\n{timelines}", case.name, case.requirement))
             }
             _ => None,
@@ -30,8 +31,17 @@ impl Run<'_> {
     }
 
     pub fn explain(&self, judged: &Judged) -> String {
-        CaseRow::new(judged, self)
-            .explanation(judged.ran.case.finding.and_then(|id| self.catalog.finding(id)))
+        if let Some(red) = judged.red().filter(|_| judged.decisive.is_none()) {
+            return red.advice.clone();
+        }
+        let charge =
+            judged.charged.charges.iter().find(|(place, _)| Some(*place) == judged.decisive);
+        let id = match charge {
+            Some((_, Charge::Finding(id))) => Some(*id),
+            Some((_, Charge::Case)) => judged.case().finding,
+            _ => None,
+        };
+        CaseRow::new(judged, self).explanation(id.and_then(|id| self.catalog.finding(id)))
     }
 }
 

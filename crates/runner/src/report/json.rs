@@ -9,6 +9,7 @@ use serde::Serialize;
 use super::case::{CaseRow, CaseVerdict};
 use super::matrix;
 use super::run::{Omission, Run, Setting};
+use crate::ledger::Status;
 use crate::results::Colour;
 
 /// Goes up when a field of `report.json` is removed or changes its meaning.
@@ -43,9 +44,15 @@ pub(super) struct FindingRow {
     pub(super) severity: Severity,
     /// What the ledger says, whatever this run saw.
     pub(super) open: bool,
+    /// What this run has earned, if it tells.
+    pub(super) status: Option<Status>,
+    /// Why the maintainer keeps it open.
+    pub(super) reason: Option<String>,
     pub(super) title: &'static str,
     pub(super) effect: &'static str,
     pub(super) fix: &'static str,
+    pub(super) reaches: &'static str,
+    pub(super) avoid: &'static str,
     pub(super) failed_cases: Vec<String>,
 }
 
@@ -90,15 +97,26 @@ impl Report {
 
 impl FindingRow {
     fn new(finding: &Finding, run: &Run) -> Option<Self> {
-        let &Finding { id, severity, title, effect, fix, .. } = finding;
-        let mut own =
-            run.selected.iter().filter(|case| case.ran.case.finding == Some(id)).peekable();
-        own.peek()?;
-        let failed_cases = own
-            .filter(|case| case.fails_its_test())
-            .map(|case| case.ran.case.name.clone())
-            .collect();
-        Some(Self { id, severity, open: run.table.is_open(id), title, effect, fix, failed_cases })
+        let &Finding { id, severity, title, effect, fix, reaches, avoid, .. } = finding;
+        let failed = run.selected.iter().filter(|case| !case.charged.failures_of(id).is_empty());
+        let failed_cases: Vec<_> = failed.map(|case| case.case().name.clone()).collect();
+        let is_selected = !failed_cases.is_empty()
+            || run.selected.iter().any(|case| case.case().finding == Some(id));
+        let (open, status, reason) =
+            (run.table.is_open(id), run.status(id), run.table.reason(id).map(printable));
+        is_selected.then_some(Self {
+            id,
+            severity,
+            open,
+            status,
+            reason,
+            title,
+            effect,
+            fix,
+            reaches,
+            avoid,
+            failed_cases,
+        })
     }
 }
 

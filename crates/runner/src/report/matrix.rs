@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::run::{Judged, Omission, Run};
-use crate::ledger::Verdict;
+use super::run::{Omission, Run};
+use crate::ledger::{Charge, Judged, Verdict};
 use crate::statements::{self, Statement};
 use conform_harness::{Case, FailureKind};
 
@@ -17,6 +17,7 @@ pub enum Standing {
     LeftToTheCaller,
     Met,
     NotRun,
+    NotExercised,
     NotApplicable,
 }
 
@@ -75,7 +76,7 @@ fn row(statement: Statement, run: &Run) -> Row {
 fn reason(standing: Standing, all: &[Bearing]) -> Option<String> {
     let with = |standing| all.iter().filter(move |one| one.standing == standing);
     match (standing, with(Standing::NotRun).count()) {
-        (Standing::NotRun | Standing::NotApplicable, _) => {
+        (Standing::NotRun | Standing::NotExercised | Standing::NotApplicable, _) => {
             let reasons: BTreeSet<_> =
                 with(standing).filter_map(|one| one.reason.as_deref()).collect();
             Some(Vec::from_iter(reasons).join("; "))
@@ -87,36 +88,53 @@ fn reason(standing: Standing, all: &[Bearing]) -> Option<String> {
 }
 
 fn of_selected<'a>(judged: &Judged<'a>, id: &str, run: &Run) -> Option<Bearing<'a>> {
-    let case = &judged.ran;
-    let bearing = |standing, reason| Some(Bearing { case: case.case, standing, reason });
-    let cites = case.case.statements.contains(&id);
+    let (case, charged, points) =
+        (judged.case(), &judged.charged, &judged.charged.ran.observation.points);
+    let bearing = |standing, reason: Option<&str>| {
+        Some(Bearing { case, standing, reason: reason.map(String::from) })
+    };
     // What the monitor saw on the wire was there, even if the case was still setting up.
-    let monitor_cites = case.observation.failures().any(|failure| {
+    let violations = charged.charges.iter().filter(|(place, _)| {
+        let failure = charged.failure(*place);
         failure.kind != FailureKind::Harness && failure.statements.iter().any(|cited| cited == id)
     });
-    if monitor_cites || (cites && judged.fails_its_test()) {
-        let finding = case.case.finding.and_then(|id| run.catalog.finding(id));
-        let callers =
-            finding.is_some_and(|known| known.callers_argument) && judged.fails_its_test();
-        let standing = if callers { Standing::LeftToTheCaller } else { Standing::Violated };
+    let standing = |(_, charge): &(_, Charge)| {
+        let finding = match charge {
+            Charge::Finding(id) => Some(*id),
+            Charge::Case => case.finding,
+            _ => None,
+        };
+        let is_callers =
+            finding.and_then(|id| run.catalog.finding(id)).is_some_and(|it| it.callers_argument);
+        if is_callers { Standing::LeftToTheCaller } else { Standing::Violated }
+    };
+    if let Some(standing) = violations.map(standing).min() {
         return bearing(standing, None);
     }
-    let not_run = |reason: &str| bearing(Standing::NotRun, Some(reason.to_owned()));
-    match (case.missing.first(), &judged.verdict) {
-        _ if !cites => None,
-        _ if case.observation.passed() => {
-            match case.observation.points.iter().find_map(|point| point.unexercised.clone()) {
-                None => bearing(Standing::Met, None),
-                reason => bearing(Standing::NotApplicable, reason),
-            }
+    let had_occasion = points
+        .iter()
+        .any(|point| point.idle.is_none() && point.failures.iter().all(|it| it.in_tear_down));
+    let idle = points.iter().find_map(|point| Some(point.idle.as_ref()?.1.as_str()));
+    match (charged.ran.missing.first(), &judged.verdict) {
+        _ if !case.statements.contains(&id) => None,
+        _ if charged.has(&Charge::Nobody) => {
+            bearing(Standing::NotRun, Some("a case failed before it reached what it tests"))
         }
-        _ if case.build_error.is_some() => not_run("a build that it needs failed"),
+        _ if charged.has(&Charge::Case) => {
+            bearing(Standing::NotExercised, Some("a case failed for another reason"))
+        }
+        _ if had_occasion && charged.behaved > 0 => bearing(Standing::Met, None),
         (Some(need), _) => {
-            bearing(Standing::NotApplicable, Some(format!("the library lacks {need}")))
+            bearing(Standing::NotApplicable, Some(&format!("the library lacks {need}")))
         }
-        (None, Verdict::Skipped(reason)) => not_run(reason),
-        _ if case.observation.points.is_empty() => not_run("the ledger's `lacks` is out of date"),
-        _ => not_run("a case failed before it reached what it tests"),
+        (None, Verdict::Skipped(reason)) => bearing(
+            if points.is_empty() { Standing::NotRun } else { Standing::NotExercised },
+            Some(reason),
+        ),
+        _ if points.is_empty() => {
+            bearing(Standing::NotRun, Some("the ledger's `lacks` is out of date"))
+        }
+        _ => bearing(Standing::NotExercised, idle.or(Some("a case failed for another reason"))),
     }
 }
 

@@ -14,9 +14,10 @@ mod page_matrix;
 mod run;
 mod summary;
 
+pub(crate) use abridge::abridged;
 pub(crate) use explain::{contrast, field, transcript};
 pub use files::{clear, write};
 pub(crate) use findings_page::findings_page;
 pub use json::Report;
-pub use run::{Judged, Omission, Run, Setting};
+pub use run::{Omission, Run, Setting};
 pub(crate) use summary::{heading, library};

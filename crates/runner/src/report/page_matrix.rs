@@ -6,10 +6,11 @@ use super::json::Report;
 use super::matrix::{Row, Standing};
 use super::page::{heading, prose};
 
-const STANDINGS: [Standing; 5] = [
+const STANDINGS: [Standing; 6] = [
     Standing::Met,
     Standing::Violated,
     Standing::LeftToTheCaller,
+    Standing::NotExercised,
     Standing::NotApplicable,
     Standing::NotRun,
 ];
@@ -73,13 +74,15 @@ impl Standing {
             Self::LeftToTheCaller => "Left to the caller",
             Self::NotApplicable => "Not applicable",
             Self::NotRun => "Not run",
+            Self::NotExercised => "Not exercised",
         }
     }
 
     fn meaning(self) -> &'static str {
         match self {
-            Self::Met => ": a case passed, and none failed",
-            Self::Violated => ": a case failed",
+            Self::Met => ": the occasion arose, and the client did what they say",
+            Self::Violated => ": the client was seen to break them",
+            Self::NotExercised => ": their cases ran, but the occasion never arose",
             Self::LeftToTheCaller => ": the library sends a caller's invalid argument",
             Self::NotApplicable => ": no case applies to this library",
             Self::NotRun => ": this run says nothing about them",

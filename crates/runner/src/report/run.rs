@@ -1,10 +1,12 @@
 //! A finished run, from which every report is drawn.
 
-use conform_harness::{Case, Catalog, Failure, Point};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use conform_harness::{Case, Catalog};
 use serde::Serialize;
 
-use crate::ledger::{Table, Verdict};
-use crate::results::Ran;
+use crate::ledger::{Judged, RedCause, Status, Table};
 
 pub struct Run<'a> {
     pub setting: Setting,
@@ -39,46 +41,45 @@ pub enum Omission {
     OtherApi,
 }
 
-/// A case that the run selected, and its verdict.
-pub struct Judged<'a> {
-    pub ran: Ran<'a>,
-    pub verdict: Verdict,
-    /// Where in its observation the failure to show is.
-    pub decisive: Option<(usize, usize)>,
-}
-
-impl<'a> Judged<'a> {
-    /// `sanitized` is false if sanitizers could have been on, and were not.
-    pub fn new(ran: Ran<'a>, table: &Table, sanitized: bool) -> Self {
-        let verdict = table
-            .admit(ran.case, &ran.missing, sanitized)
-            .unwrap_or_else(|| table.judge(ran.case, &ran.observation));
-        Self { decisive: table.decisive(ran.case, &ran.observation), ran, verdict }
-    }
-
-    /// For a case that no edit of a ledger can excuse.
-    pub fn forget_advice(&mut self) {
-        if let Verdict::Red(red) = &mut self.verdict {
-            red.advice.clear();
-        }
-    }
-
-    pub fn is_red(&self) -> bool {
-        matches!(self.verdict, Verdict::Red(_))
-    }
-
-    pub fn shown(&self) -> Option<(&Point, &Failure)> {
-        let point = &self.ran.observation.points[self.decisive?.0];
-        Some((point, &point.failures[self.decisive?.1]))
-    }
-
-    /// It reached what it tests, and failed there.
-    pub fn fails_its_test(&self) -> bool {
-        self.ran.observation.failures().any(Failure::is_conclusive)
-    }
-}
-
 impl Run<'_> {
+    /// The places in `selected` of the red cases that share a cause, each group's clearest first.
+    pub fn groups(&self) -> Vec<Vec<usize>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        for (index, red) in self
+            .selected
+            .iter()
+            .enumerate()
+            .filter_map(|(index, judged)| Some((index, judged.red()?)))
+        {
+            // One fault may fail a baseline case, and the set-up of the others.
+            let cause =
+                if red.cause == RedCause::Setup { RedCause::BaselineFailure } else { red.cause };
+            groups.entry((cause, &red.group)).or_default().push(index);
+        }
+        let obscurity = |index: &usize| {
+            self.selected[*index].shown().map(|(point, failure)| {
+                (
+                    Reverse(failure.gravity()),
+                    failure.triggers.words().len(),
+                    !failure.is_conclusive(),
+                    point.label.len(),
+                )
+            })
+        };
+        groups
+            .into_values()
+            .map(|mut group| {
+                group.sort_by_key(obscurity);
+                group
+            })
+            .collect()
+    }
+
+    /// What the run has earned for this finding, if it tells.
+    pub fn status(&self, finding: &'static str) -> Option<Status> {
+        self.table.status(self.catalog, finding, self.selected.iter().map(|judged| &judged.charged))
+    }
+
     /// Prepares for showing every failure, which is far quicker than one at a time.
     pub fn look_up_frames(&self) {
         conform_sandbox::look_up_frames(

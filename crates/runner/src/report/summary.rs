@@ -2,12 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use conform_harness::canonical;
 use conform_harness::subject::{Description, Identity};
+use conform_harness::{Finding, canonical};
 
 use super::explain::field;
-use super::run::{Judged, Run};
-use crate::ledger::{RedCause, Verdict};
+use super::run::Run;
+use crate::ledger::{Charge, Judged, RedCause, Status, Verdict};
 use crate::target::Target;
 
 /// With this many findings at odds with the ledger, editing it by hand is the slow way.
@@ -46,40 +46,63 @@ pub fn library(identity: &Identity) -> String {
 }
 
 impl Run<'_> {
+    fn was_not_exercised(&self, finding: &'static str) -> bool {
+        let mut own = self.selected.iter().filter(|case| case.case().finding == Some(finding));
+        self.status(finding) == Some(Status::NotExercised)
+            || own.all(|case| matches!(case.verdict, Verdict::Skipped(_)))
+    }
+
     /// The open findings, a line each, and the verdict.
     pub(crate) fn closing(&self, target: &Target) -> String {
         let (table, judged) = (self.table, &self.selected);
         let count =
             |wanted: &dyn Fn(&Judged) -> bool| judged.iter().filter(|case| wanted(case)).count();
-        let mut open: Vec<_> =
-            self.catalog.findings.iter().filter(|finding| table.is_open(finding.id)).collect();
-        open.retain(|finding| judged.iter().any(|case| case.ran.case.finding == Some(finding.id)));
-        open.sort_by_key(|finding| finding.severity);
-        let mut text = if open.is_empty() {
-            String::new()
-        } else {
-            format!("open findings ({}):\n", open.len())
+        let red = count(&|case| case.red().is_some());
+        let is_selected = |id| judged.iter().any(|case| case.case().finding == Some(id));
+        let mut findings: Vec<_> =
+            self.catalog.findings.iter().filter(|finding| is_selected(finding.id)).collect();
+        findings.sort_by_key(|finding| finding.severity);
+        let (open, others): (Vec<_>, Vec<_>) =
+            findings.into_iter().partition(|finding| table.is_open(finding.id));
+        let ids = |findings: &[&Finding]| {
+            Vec::from_iter(findings.iter().map(|finding| finding.id)).join(" ")
         };
-        for finding in open {
-            let own = || judged.iter().filter(|case| case.ran.case.finding == Some(finding.id));
-            let note = if own().all(|case| matches!(case.verdict, Verdict::Skipped(_))) {
-                " (skipped)"
-            } else if own().all(|case| case.ran.observation.failed_points() == 0) {
-                " (no case that ran fails)"
-            } else {
-                ""
-            };
+        let mut text = String::new();
+        // The cause of a red run is what its reader is after.
+        if red > 0 && target.options.is_quiet() && !open.is_empty() {
+            text += &format!("open findings ({}): {}\n", open.len(), ids(&open));
+        } else if !open.is_empty() {
+            text += &format!("open findings ({}):\n", open.len());
+            for finding in &open {
+                let own = || judged.iter().filter(|case| case.case().finding == Some(finding.id));
+                let note = match table.reason(finding.id) {
+                    _ if own().all(|case| matches!(case.verdict, Verdict::Skipped(_))) => {
+                        " (skipped)".into()
+                    }
+                    _ if own().all(|case| !case.charged.has(&Charge::Case)) => {
+                        " (no case that ran fails)".into()
+                    }
+                    reason => reason.map(|reason| format!(" (kept: {reason})")).unwrap_or_default(),
+                };
+                text += &format!(
+                    "  {:<14}{:<10}{}{note}\n",
+                    finding.id, finding.severity, finding.title
+                );
+            }
+        }
+        let unexercised =
+            Vec::from_iter(others.into_iter().filter(|finding| self.was_not_exercised(finding.id)));
+        if !unexercised.is_empty() {
             text +=
-                &format!("  {:<14}{:<10}{}{note}\n", finding.id, finding.severity, finding.title);
+                &format!("not exercised, and so not shown to be hardened: {}\n", ids(&unexercised));
         }
         for case in judged.iter().filter(|case| case.verdict == Verdict::ExpectedFailure) {
-            let deviation = table.deviation(case.ran.case);
+            let deviation = table.deviation(case.case());
             text.extend(
-                deviation.map(|reason| format!("deviation: {}: {reason}\n", case.ran.case.name)),
+                deviation.map(|reason| format!("deviation: {}: {reason}\n", case.case().name)),
             );
         }
 
-        let red = count(&|case| case.is_red());
         text += &format!(
             "\nverdict: {}. {} ok, {} expected failures, {} skipped, {red} red",
             if red == 0 { "green" } else { "RED" },
@@ -96,7 +119,7 @@ fn bless_hint(target: &Target, judged: &[Judged]) -> Option<String> {
     let at_odds = judged.iter().filter(|case| {
         matches!(&case.verdict, Verdict::Red(red) if matches!(red.cause, Regression | NewToLedger | GotWorse | UnexpectedPass))
     });
-    let findings = at_odds.filter_map(|case| case.ran.case.finding).collect::<BTreeSet<_>>().len();
+    let findings = at_odds.filter_map(|case| case.case().finding).collect::<BTreeSet<_>>().len();
     let why = match (findings, target.ledger_is_carried) {
         (1.., true) => {
             "That ledger is inside this program. To write your own, as findings.toml here"

@@ -24,6 +24,8 @@ const fn finding(id: &'static str, title: &'static str) -> Finding {
         title,
         effect: "",
         fix: "",
+        reaches: "",
+        avoid: "",
     }
 }
 

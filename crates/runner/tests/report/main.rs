@@ -31,6 +31,8 @@ const fn finding(id: &'static str, severity: Severity, callers_argument: bool) -
         title: "title",
         effect: "effect",
         fix: "fix",
+        reaches: "",
+        avoid: "",
     }
 }
 

@@ -7,7 +7,7 @@ pub fn goodbye(t: &Test, client: Client) -> Vec<Packet> {
     client.call(Call::Disconnect);
     let sent = t.sent();
     if sent.is_empty() {
-        t.not_exercised("the library sends no DISCONNECT");
+        t.meets_no_statement("the library sends no DISCONNECT");
     }
     sent
 }

@@ -102,16 +102,12 @@ fn does_not_wait_for_ever(t: &Test) -> Outcome {
     client.receive(&packet[..length]);
     t.expect_nothing_delivered()?;
     t.expect_nothing_sent()?;
-    expect_within("the longest call", t.network.usage().longest_call, 0..=t.timeout() + TOLERANCE)
+    expect_within("the longest call", t.longest_call(), 0..=t.timeout() + TOLERANCE)
 }
 
 fn expect_bounded(t: &Test) -> Outcome {
     // One time-out for the packet's first byte to come, and one for the rest of it.
-    expect_within(
-        "the longest call",
-        t.network.usage().longest_call,
-        0..=2 * t.timeout() + TOLERANCE,
-    )
+    expect_within("the longest call", t.longest_call(), 0..=2 * t.timeout() + TOLERANCE)
 }
 
 /// A message whose every byte comes just inside the time-out does not hold `loop` for longer than

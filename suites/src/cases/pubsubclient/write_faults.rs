@@ -59,7 +59,7 @@ fn blocked_link_does_not_hang(t: &Test) -> Outcome {
     let (_, _, reported) =
         t.each("packet", [Publish, Puback, Disconnect]).cut(t, 1, Fault::BlockWrites)?;
     expect(!reported, "what was not sent is reported as failed", "the call reports success")?;
-    expect_within("the longest call", t.network.usage().longest_call, 0..=t.timeout() + TOLERANCE)
+    expect_within("the longest call", t.longest_call(), 0..=t.timeout() + TOLERANCE)
 }
 
 /// After a short write of DISCONNECT nothing but its rest is sent, and a new connection works.

@@ -108,6 +108,11 @@ impl Explorer<'_> {
         self.target.table.explanation(&self.target.program.catalog, failure)
     }
 
+    /// The first that no deviation covers. What follows one that is covered means little.
+    fn news<'p>(&self, point: &'p Point) -> Option<&'p Failure> {
+        point.failures.first().filter(|failure| self.target.table.deviation_for(failure).is_none())
+    }
+
     fn search(&self) -> Result<()> {
         let (seed, first) =
             (self.target.options.seed, self.next_batch.fetch_add(BATCH as u64, Relaxed));
@@ -118,7 +123,7 @@ impl Explorer<'_> {
         let tally = &mut *self.tally();
         tally.run += points.len();
         for (path, failure) in
-            points.iter().filter_map(|point| Some((&point.path, point.failures.first()?)))
+            points.iter().filter_map(|point| Some((&point.path, self.news(point)?)))
         {
             let number = first
                 + *path.first().with_context(|| {

@@ -1,70 +1,13 @@
-//! Every finding, each described once. Its statements are those that its cases check.
+//! The findings that the application's calls set off, and the suite's own.
 
 use conform_harness::Finding;
 use conform_harness::Severity::*;
-use conform_harness::Symptom::{self, *};
+use conform_harness::Symptom::*;
 use conform_harness::Trigger::*;
 
-const MEMORY: &[Symptom] = &[Corruption];
-/// The client acts on a packet that it should have closed on, or misreads it.
-const ACCEPTS: &[Symptom] =
-    &[StaysConnected, FalseMessage, FalseSuccess, Unacknowledged, Forbidden];
-/// What the client sends is no longer the packets that it was asked for.
-const BROKEN_STREAM: &[Symptom] =
-    &[Splice, Forbidden, Unasked, FalseSuccess, Unacknowledged, StaysConnected];
-/// The client has lost its place in its input, and may take what follows for any packet.
-const LOST_PLACE: &[Symptom] = &[
-    FalseMessage,
-    LostMessage,
-    Unacknowledged,
-    StaysConnected,
-    Forbidden,
-    FalseSuccess,
-    Corruption,
-    Hang,
-];
+use super::symptoms::*;
 
 pub const FINDINGS: &[Finding] = &[
-    Finding {
-        id: "F-01",
-        severity: Critical,
-        callers_argument: false,
-        triggers: &[FullBuffer],
-        symptoms: MEMORY,
-        title: "No spare byte after the payload",
-        effect: "A callback that ends the payload with a NUL, as many sketches do, writes past the buffer when a packet fills it. Whoever can publish to the device picks that size.",
-        fix: "Allocate one byte more than the buffer size, or refuse packets that fill the buffer, with a stream set too.",
-    },
-    Finding {
-        id: "F-02",
-        severity: Critical,
-        callers_argument: false,
-        triggers: &[Overrun],
-        symptoms: LOST_PLACE,
-        title: "A PUBLISH's topic length is trusted",
-        effect: "One four-byte packet makes the client move up to 64 KiB of heap, or hands the callback a length of four billion.",
-        fix: "Before using the topic, check that it and any packet id end within the bytes that were received and kept. Close if they do not.",
-    },
-    Finding {
-        id: "F-03",
-        severity: High,
-        callers_argument: false,
-        triggers: &[Oversize],
-        symptoms: &[LostMessage, Unacknowledged, StaysConnected, Hang],
-        title: "An oversized packet is drained and dropped",
-        effect: "`loop()` blocks while up to 256 MiB are read. The message is lost without a sign, and at QoS 1 is never acknowledged.",
-        fix: "Close as soon as the Remaining Length exceeds the capacity, unless a stream takes the payload.",
-    },
-    Finding {
-        id: "F-03-deadline",
-        severity: Medium,
-        callers_argument: false,
-        triggers: &[SlowPacket],
-        symptoms: &[Hang],
-        title: "The time-out is for each byte, not the packet",
-        effect: "A slow or hostile peer keeps one `loop()` or `connect()` from returning for minutes, with no ping sent.",
-        fix: "Note when a packet's first byte came, and close once the socket time-out has passed since then.",
-    },
     Finding {
         id: "F-04",
         severity: High,
@@ -74,6 +17,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "A streamed length wraps at 64 KiB",
         effect: "The header declares too little, so the broker reads the rest of the payload as packets of its own.",
         fix: "Carry the Remaining Length in 32 bits, or refuse payloads that do not fit in 16.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-05",
@@ -84,16 +29,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "A short write leaves the link in use",
         effect: "The next packet is spliced into the unfinished one: the broker publishes a corrupt message or drops the client.",
         fix: "Send every packet through one function that writes the rest, or closes the transport when it cannot.",
-    },
-    Finding {
-        id: "F-06",
-        severity: Medium,
-        callers_argument: false,
-        triggers: &[FalseConnack],
-        symptoms: ACCEPTS,
-        title: "Any four-byte packet counts as a CONNACK",
-        effect: "The client reports that it is connected to something that never accepted it.",
-        fix: "Require the first byte 0x20, a Remaining Length of 2 and no reserved acknowledge flags.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-07",
@@ -104,6 +41,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "A failed allocation leaves a false capacity",
         effect: "When memory is short, the client reports a buffer that it does not have, and the next call writes through NULL.",
         fix: "Record the new size only after the allocation has succeeded, and keep the old buffer until then.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-08",
@@ -114,26 +53,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "subscribe() overflows the buffer, or follows NULL",
         effect: "A filter that just fills the buffer puts the QoS byte past its end. A NULL filter crashes.",
         fix: "Count the QoS byte in the size check, and test for NULL before measuring the filter.",
-    },
-    Finding {
-        id: "F-09",
-        severity: High,
-        callers_argument: false,
-        triggers: &[Qos2, Qos3],
-        symptoms: ACCEPTS,
-        title: "QoS 2 and 3 messages are misread",
-        effect: "The packet id is delivered as the start of the payload and the exchange never ends, or a forbidden QoS is accepted.",
-        fix: "Take the QoS from both bits. Close on 3, and on 2 unless PUBREC, PUBREL and PUBCOMP are handled.",
-    },
-    Finding {
-        id: "F-10",
-        severity: Medium,
-        callers_argument: false,
-        triggers: &[RefusedSubscription],
-        symptoms: &[],
-        title: "A refused subscription cannot be seen",
-        effect: "The device believes that it is subscribed, and never gets a command.",
-        fix: "Read the SUBACK. On 0x80, return false from `subscribe()` or close.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-11",
@@ -144,6 +65,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "disconnect() sends no DISCONNECT",
         effect: "The broker takes an orderly exit for a failure, and publishes the will.",
         fix: "Write `e0 00` before closing the transport.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-12",
@@ -154,116 +77,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "The suite's own checks are blind",
         effect: "This one is about the suite, not the library: if it fails, a memory defect could pass unseen.",
         fix: "Use a compiler whose ASan and UBSan work, and remove any flag from `CXXFLAGS` that turns them off.",
-    },
-    Finding {
-        id: "F-13",
-        severity: Critical,
-        callers_argument: false,
-        triggers: &[ShortPublish],
-        symptoms: LOST_PLACE,
-        title: "A PUBLISH shorter than two bytes eats the next packet",
-        effect: "The next packet's first bytes become a topic length, or `loop()` blocks waiting for them.",
-        fix: "Close if a PUBLISH's Remaining Length is below 2, before reading its topic length.",
-    },
-    Finding {
-        id: "F-14",
-        severity: Critical,
-        callers_argument: false,
-        triggers: &[Stall],
-        symptoms: LOST_PLACE,
-        title: "A time-out inside a packet loses the framing",
-        effect: "The rest of a delayed packet is read as new packets, so a payload can forge a message on any topic.",
-        fix: "Close whenever a read fails after a packet's first byte, or keep the position and resume.",
-    },
-    Finding {
-        id: "F-15",
-        severity: Critical,
-        callers_argument: false,
-        triggers: &[FailedRead],
-        symptoms: LOST_PLACE,
-        title: "A failed read() is used as data or skipped",
-        effect: "The -1 becomes a byte of 0xff in a payload or a length, or the packet is abandoned on a live link.",
-        fix: "Test the result of `read()`. Try again until the time-out, then close.",
-    },
-    Finding {
-        id: "F-16",
-        severity: Low,
-        callers_argument: false,
-        triggers: &[LinkDown],
-        symptoms: &[],
-        title: "Waiting goes on after the link has closed",
-        effect: "`connect()` or `loop()` blocks for the whole socket time-out with nothing left to wait for.",
-        fix: "In every wait for input, stop when the transport is no longer connected.",
-    },
-    Finding {
-        id: "F-17",
-        severity: Medium,
-        callers_argument: false,
-        triggers: &[NoCallback],
-        symptoms: &[Unacknowledged],
-        title: "Without a callback, nothing is acknowledged",
-        effect: "The broker keeps the messages in flight, and stops sending once its window is full.",
-        fix: "Acknowledge a PUBLISH whether or not a callback is set.",
-    },
-    Finding {
-        id: "F-18",
-        severity: Low,
-        callers_argument: false,
-        triggers: &[MalformedControl],
-        symptoms: ACCEPTS,
-        title: "Malformed control packets are ignored",
-        effect: "A stream that has lost its framing goes unnoticed, so later bytes may be taken for a message.",
-        fix: "Check the type, flags, length and return code of every packet, and close on any that a server may not send.",
-    },
-    Finding {
-        id: "F-19",
-        severity: Medium,
-        callers_argument: false,
-        triggers: &[IllegalTopic],
-        symptoms: ACCEPTS,
-        title: "An illegal topic is delivered",
-        effect: "A topic that holds a NUL reaches the callback as another topic, past the broker's access rules.",
-        fix: "Close unless the topic is non-empty UTF-8 with no NUL and no wildcard.",
-    },
-    Finding {
-        id: "F-20",
-        severity: Low,
-        callers_argument: false,
-        triggers: &[IllegalHeader],
-        symptoms: ACCEPTS,
-        title: "An illegal PUBLISH header is accepted",
-        effect: "A message with packet id 0 draws an illegal PUBACK; one with DUP at QoS 0 is delivered.",
-        fix: "Close on a packet id of 0, and on DUP at QoS 0.",
-    },
-    Finding {
-        id: "F-21",
-        severity: Medium,
-        callers_argument: false,
-        triggers: &[RepeatedQos2],
-        symptoms: &[FalseMessage],
-        title: "A repeated QoS 2 message is delivered twice",
-        effect: "A command that was sent exactly once is carried out again when the broker retries.",
-        fix: "Remember each QoS 2 id until its PUBREL, for as long as the session lasts, and answer repeats with PUBREC alone.",
-    },
-    Finding {
-        id: "F-22",
-        severity: High,
-        callers_argument: false,
-        triggers: &[SlowConnack],
-        symptoms: &[],
-        title: "The wait for CONNACK never yields",
-        effect: "On ESP8266 and ESP32 a slow broker starves the network stack, and the watchdog resets the device.",
-        fix: "Call `yield()` or `delay()` on every pass of the wait.",
-    },
-    Finding {
-        id: "F-23",
-        severity: Low,
-        callers_argument: false,
-        triggers: &[FailedConnect],
-        symptoms: &[],
-        title: "state() is stale after a failed connect",
-        effect: "The sketch reports, or acts on, the reason for an earlier failure.",
-        fix: "Set the state on every path by which `connect()` returns false.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-24",
@@ -274,6 +89,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "connect() follows a NULL id or will message",
         effect: "A setting that was never filled in crashes the device at every start.",
         fix: "Return false, or treat NULL as empty.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-25",
@@ -284,6 +101,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "connect() sends illegal flags",
         effect: "A will QoS above 2 spills into other flags; an empty id asks to keep a session. The broker drops the client with no reason given.",
         fix: "Refuse a will QoS above 2 and an empty id without CleanSession, and never send a password without a user name.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-26",
@@ -294,6 +113,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "Illegal topics, filters and strings are sent",
         effect: "The call reports success, and then the broker drops the connection.",
         fix: "Refuse strings that are not UTF-8, empty topics and filters, wildcards in topics, and misplaced wildcards in filters.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-27",
@@ -304,6 +125,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "setServer() keeps the caller's pointer",
         effect: "A host name taken from a `String` is gone by the time of `connect()`, which dials whatever lies there.",
         fix: "Copy the name.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-28",
@@ -314,6 +137,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "A client without a transport crashes",
         effect: "A default-constructed client resets the device on `connect()`, `disconnect()` or `write()`.",
         fix: "Test the transport for NULL, and fail.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-29",
@@ -324,6 +149,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "An open transport is taken for a session",
         effect: "After `setClient()`, or on a transport that the sketch opened, `connect()` reports success without sending CONNECT, and the broker drops the first packet.",
         fix: "Be connected only from CONNACK on, and no longer once given another transport.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-30",
@@ -334,6 +161,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "A streamed or flash publish does not check its topic",
         effect: "A long topic is copied past the end of the buffer.",
         fix: "Check that the header and topic fit in `beginPublish()` and `publish_P()`, as `publish()` does.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-31",
@@ -344,6 +173,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "publish_P() measures flash as if it were RAM",
         effect: "The length is wrong on AVR, and ESP8266 takes an exception.",
         fix: "Measure with `strlen_P`.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-32",
@@ -354,6 +185,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "publish_P() cuts text to the buffer size",
         effect: "Part of the message is published, and the call reports success.",
         fix: "Measure the whole text: it does not pass through the buffer.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-33",
@@ -364,6 +197,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "A length that MQTT cannot express is accepted",
         effect: "The length wraps, and the broker reads the rest as packets of its own.",
         fix: "Refuse a topic above 65,535 bytes and a Remaining Length above 268,435,455, with arithmetic that cannot wrap.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-34",
@@ -374,6 +209,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "endPublish() reports success for a lost message",
         effect: "The sketch discards data that never left the device.",
         fix: "Return failure if the link is down or any write fell short.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-35",
@@ -384,6 +221,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "Streamed bytes are not counted",
         effect: "Too few swallow the next packet; too many, or any outside a publish, go out as packets of their own.",
         fix: "Count down from the declared length. Refuse the excess, and close if `endPublish()` finds bytes owed.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-36",
@@ -394,6 +233,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "Other packets are written into a streamed payload",
         effect: "A ping, an acknowledgement or another call lands inside the message, which corrupts it and the framing.",
         fix: "While payload bytes are owed, defer pings and input, and refuse other packets.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-37",
@@ -404,6 +245,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "A held-back payload shares the packet buffer",
         effect: "Input that arrives during a streamed publish, or a new connection, changes what is sent.",
         fix: "Hold streamed bytes apart from input, or flush them first, and drop them with the connection.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-38",
@@ -414,6 +257,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "A transfer limit of 256 or more hangs",
         effect: "The chunk size is cut to 8 bits, so a long packet makes empty writes for ever.",
         fix: "Hold the chunk size in a `size_t`.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-39",
@@ -424,6 +269,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "Streaming ignores the transfer limit",
         effect: "A transport that needs `MQTT_MAX_TRANSFER_SIZE` gets larger writes, and drops them.",
         fix: "Send headers and streamed payloads through the function that makes chunks.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-40",
@@ -434,6 +281,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "A packet id is reused while it is in flight",
         effect: "A late acknowledgement is taken for that of a newer request.",
         fix: "Remember the ids that await an answer, and skip them.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-41",
@@ -444,6 +293,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "Publishing to the callback's own topic overwrites it",
         effect: "The topic is copied onto itself: the message goes to a wrong topic, or the copy runs off the buffer.",
         fix: "Keep separate buffers for input and output, or measure first and use `memmove`.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-42",
@@ -454,26 +305,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "setBufferSize() frees the callback's arguments",
         effect: "A callback that resizes the buffer goes on to read freed memory.",
         fix: "Refuse, or defer, a resize while the callback runs.",
-    },
-    Finding {
-        id: "F-43",
-        severity: Medium,
-        callers_argument: false,
-        triggers: &[KeepAliveOff],
-        symptoms: &[ClosesNeedlessly],
-        title: "A keep-alive of 0 drops the connection",
-        effect: "The value that turns keep-alive off makes the client ping at once and time out.",
-        fix: "Skip the keep-alive logic when it is 0.",
-    },
-    Finding {
-        id: "F-44",
-        severity: Medium,
-        callers_argument: false,
-        triggers: &[LateLoop],
-        symptoms: &[ClosesNeedlessly],
-        title: "The client times out with input waiting",
-        effect: "A busy sketch drops a healthy connection, with the PINGRESP unread.",
-        fix: "Time out only when nothing is waiting to be read.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-45",
@@ -484,6 +317,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "A copy shares the buffer",
         effect: "After `client = PubSubClient(net)`, every call uses freed memory.",
         fix: "Delete the copy constructor and assignment, or copy the buffer.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-46",
@@ -494,6 +329,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "Some constructors leave members unset",
         effect: "A client on the heap or the stack jumps through a wild callback pointer, dials a wild host name, or frees a buffer that it never got.",
         fix: "Give every member a default initialiser.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-47",
@@ -504,6 +341,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "A tiny or missing buffer is used unchecked",
         effect: "Fixed headers are written past a buffer of a few bytes, or through NULL after a failed allocation.",
         fix: "Refuse sizes that cannot hold a CONNECT's fixed part, and fail calls while there is no buffer.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-48",
@@ -514,26 +353,20 @@ pub const FINDINGS: &[Finding] = &[
         title: "Unfinished messages are not resumed rightly",
         effect: "After a reconnect that keeps the session, QoS 1 and 2 messages are lost, out of order, or not marked as repeats.",
         fix: "Keep each PUBLISH until it is acknowledged. On resuming, send those again in their first order with DUP set, and PUBREL for those past PUBREC.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-49",
         severity: Low,
         callers_argument: false,
         triggers: &[Disconnect],
-        symptoms: &[StaysConnected, Forbidden],
+        symptoms: &[StaysConnected],
         title: "The connection stays open after DISCONNECT",
         effect: "The socket is held until the broker closes it, and further packets may follow DISCONNECT.",
         fix: "Close the transport once DISCONNECT has been written.",
-    },
-    Finding {
-        id: "F-50",
-        severity: Medium,
-        callers_argument: false,
-        triggers: &[StrayPubrel],
-        symptoms: &[Unacknowledged],
-        title: "A PUBREL that is not expected goes unanswered",
-        effect: "If a PUBCOMP is lost, the broker's retry drops the connection, on every reconnect.",
-        fix: "Answer every PUBREL with PUBCOMP.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-51",
@@ -544,16 +377,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "The acknowledgement waits for the callback",
         effect: "If the callback reconnects or calls `loop()`, the acknowledgement goes out on the wrong connection or out of order.",
         fix: "Acknowledge before calling the callback.",
-    },
-    Finding {
-        id: "F-52",
-        severity: Critical,
-        callers_argument: false,
-        triggers: &[OversizeStreamed],
-        symptoms: &[Corruption, FalseMessage],
-        title: "In stream mode the callback is given more than the buffer holds",
-        effect: "A large message hands the callback a length that runs past the buffer, into other memory.",
-        fix: "Pass the length of what was kept, not of what was received.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-53",
@@ -564,16 +389,8 @@ pub const FINDINGS: &[Finding] = &[
         title: "publish_P() reports failure for a long message that it sent",
         effect: "A sketch that tries again publishes the message over and over.",
         fix: "Count every byte of the Remaining Length in the total that is expected.",
-    },
-    Finding {
-        id: "F-54",
-        severity: Critical,
-        callers_argument: false,
-        triggers: &[Over64Kib],
-        symptoms: LOST_PLACE,
-        title: "An inbound length wraps at 64 KiB",
-        effect: "Most of a large message is read as further packets, so its payload can forge a message on any topic.",
-        fix: "Hold the Remaining Length, and every count that is compared with it, in 32 bits.",
+        reaches: "",
+        avoid: "",
     },
     Finding {
         id: "F-55",
@@ -584,5 +401,7 @@ pub const FINDINGS: &[Finding] = &[
         title: "publish() follows a NULL text",
         effect: "A sketch that passes NULL to clear a retained message crashes.",
         fix: "Take NULL as an empty payload, or return false.",
+        reaches: "",
+        avoid: "",
     },
 ];

@@ -1,0 +1,76 @@
+//! What a defect can depend on, besides its trigger. Each is said once here, and cases sweep them with
+//! `t.each` or `pairwise!`.
+
+use client_api::*;
+use conform_harness::*;
+
+/// A buffer that makes the edges cheap to reach.
+pub const SMALL_BUFFER: usize = 64;
+
+/// How the client came by its buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Buffer {
+    Default,
+    Shrunk,
+    Grown,
+    /// Resized while connected.
+    ResizedLate,
+}
+
+impl Buffer {
+    pub fn all(t: &Test) -> Vec<Self> {
+        let resized = [Self::Shrunk, Self::Grown, Self::ResizedLate].into_iter();
+        [Self::Default]
+            .into_iter()
+            .chain(resized.filter(|_| t.offers(&Call::SetBufferSize(0))))
+            .collect()
+    }
+}
+
+/// Where the client hands messages.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sink {
+    Callback,
+    Nowhere,
+    CallbackAndStream,
+    Stream,
+}
+
+impl Sink {
+    pub fn all(t: &Test) -> Vec<Self> {
+        let is_offered = |sink: &Self| sink.setters().iter().all(|setter| t.offers(setter));
+        [Self::Callback, Self::Nowhere, Self::CallbackAndStream, Self::Stream]
+            .into_iter()
+            .filter(is_offered)
+            .collect()
+    }
+
+    pub fn has_callback(self) -> bool {
+        matches!(self, Self::Callback | Self::CallbackAndStream)
+    }
+
+    pub fn has_stream(self) -> bool {
+        matches!(self, Self::Stream | Self::CallbackAndStream)
+    }
+
+    fn setters(self) -> Vec<Call> {
+        let stream = self.has_stream().then_some(Extension::SetStream);
+        stream
+            .into_iter()
+            .chain((!self.has_callback()).then_some(Extension::SetCallback(false)))
+            .map(Call::from)
+            .collect()
+    }
+}
+
+/// A connected client with a short time-out, that buffer and that sink.
+pub fn connected_with(t: &Test, buffer: Buffer, sink: Sink) -> Outcome<Client<'_>> {
+    let client = t.client()?.with_short_timeout()?;
+    let client = match buffer {
+        Buffer::Default => client.connected()?,
+        Buffer::Shrunk => client.with_buffer(SMALL_BUFFER)?.connected()?,
+        Buffer::Grown => client.with_buffer(t.defaults().buffer + SMALL_BUFFER)?.connected()?,
+        Buffer::ResizedLate => client.connected()?.with_buffer(SMALL_BUFFER + 1)?,
+    };
+    sink.setters().into_iter().try_fold(client, Client::with)
+}

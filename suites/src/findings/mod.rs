@@ -1,0 +1,14 @@
+//! Every finding, each described once.
+
+mod inbound;
+mod outbound;
+mod symptoms;
+
+use conform_harness::Finding;
+
+/// In the order of their ids.
+pub fn all() -> Vec<Finding> {
+    let mut findings = [inbound::FINDINGS, outbound::FINDINGS].concat();
+    findings.sort_by_key(|finding| finding.id);
+    findings
+}
