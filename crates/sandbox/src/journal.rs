@@ -2,9 +2,8 @@
 
 use std::cell::UnsafeCell;
 use std::num::NonZero;
-use std::sync::atomic::{AtomicU8, AtomicU32, AtomicU64, AtomicUsize, Ordering::SeqCst};
-use std::sync::{LazyLock, Mutex, PoisonError};
-use std::time::Instant;
+use std::sync::atomic::{AtomicU8, AtomicU32, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Mutex, PoisonError};
 
 use nix::sys::mman::{MapFlags, ProtFlags, mmap_anonymous};
 use serde::Serialize;
@@ -22,7 +21,7 @@ struct Shared {
     /// The code of a `Stop`, or 0.
     stop: AtomicU8,
     cpu_ms: AtomicU32,
-    restarted_ms: AtomicU64,
+    waited_seconds: AtomicU32,
     /// Moves only once a record is whole.
     length: AtomicUsize,
     bytes: UnsafeCell<[u8; CAPACITY]>,
@@ -32,7 +31,6 @@ struct Shared {
 unsafe impl Sync for Shared {}
 
 static WRITING: Mutex<()> = Mutex::new(());
-static EPOCH: LazyLock<Instant> = LazyLock::new(Instant::now);
 
 /// Where a job keeps its records: 32 MiB in all.
 #[derive(Clone, Copy)]
@@ -86,7 +84,7 @@ impl Journal {
     /// Gives the job its full time again. It makes no system call.
     pub fn restart_limits(&self) {
         self.0.cpu_ms.store(0, SeqCst);
-        self.0.restarted_ms.store(EPOCH.elapsed().as_millis() as u64, SeqCst);
+        self.0.waited_seconds.store(0, SeqCst);
     }
 
     pub(super) fn map() -> nix::Result<Self> {
@@ -124,10 +122,9 @@ impl Journal {
         self.0.cpu_ms.fetch_add(ms, SeqCst)
     }
 
-    /// The time since the limits were restarted, unless a wild write has put that in the future.
-    pub(super) fn waited_ms(&self) -> Option<u64> {
-        let restarted_ms = self.0.restarted_ms.load(SeqCst);
-        (EPOCH.elapsed().as_millis() as u64).checked_sub(restarted_ms)
+    /// Adds one to the seconds waited since the limits were restarted, and returns what they were.
+    pub(super) fn charge_second(&self) -> u32 {
+        self.0.waited_seconds.fetch_add(1, SeqCst)
     }
 
     /// # Safety

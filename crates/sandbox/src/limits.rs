@@ -5,7 +5,7 @@
 //! also ends a job that has stopped or that blocks signals. Handlers use only atomics and plain system calls.
 
 use std::io;
-use std::os::fd::{AsRawFd, BorrowedFd};
+use std::os::fd::{AsFd, AsRawFd, BorrowedFd};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicI32, AtomicU64, Ordering::SeqCst};
 
@@ -23,7 +23,7 @@ use super::protocol::Stop;
 
 // `Stop::summary` states these three.
 const CPU_MS: u32 = 2_000;
-const WALL_MS: u64 = 20_000;
+const WALL_SECONDS: u32 = 20;
 const MEMORY_BYTES: u64 = 512 << 20;
 /// The CPU time between two looks at the limits.
 const TICK_MS: u32 = 20;
@@ -62,7 +62,7 @@ pub fn install(journal: Journal, socket: BorrowedFd<'static>) -> nix::Result<()>
 
 /// Runs the worker's own part of a job under the limits, which end the worker.
 pub fn preparing<T>(prepare: impl FnOnce() -> T) -> T {
-    set_alarm(WALL_MS);
+    alarm::set(1);
     start_ticks();
     let prepared = prepare();
     set_ticks(0);
@@ -96,7 +96,7 @@ pub fn supervise(child: Pid) -> nix::Result<c_int> {
     // The child does this too, so the group exists whichever of them runs first.
     let _ = setpgid(child, child);
     CHILD.store(child.as_raw(), SeqCst);
-    set_alarm(WALL_MS);
+    alarm::set(1);
     let mut status = 0;
     // SAFETY: `status` is a live local. nix's `waitpid` fails on a death by a real-time signal.
     let waited = Errno::result(unsafe { libc::waitpid(child.as_raw(), &mut status, 0) });
@@ -122,26 +122,34 @@ extern "C" fn on_cpu_tick(_: c_int) {
     }
 }
 
+/// Counts alarms and reads no clock, so that a pause of all processes, however long, is one second.
 extern "C" fn on_alarm(_: c_int) {
     let Some(Watched { journal, .. }) = WATCHED.get() else { return };
-    match (CHILD.load(SeqCst), journal.waited_ms()) {
-        (0, _) => give_up(Stop::WallLimit),
-        (_, Some(waited)) if waited < WALL_MS => set_alarm(WALL_MS - waited),
-        _ => {
-            journal.set_stop(Stop::WallLimit);
-            kill_job();
-        }
+    // A runner that is paused alone, by Ctrl-Z, lets the pipe fill, and a job that prints waits for it.
+    let waits_for_runner = events(io::stderr().as_fd(), PollFlags::POLLOUT).is_empty();
+    if waits_for_runner || journal.charge_second() < WALL_SECONDS {
+        alarm::set(1);
+    } else if CHILD.load(SeqCst) == 0 {
+        give_up(Stop::WallLimit);
+    } else {
+        journal.set_stop(Stop::WallLimit);
+        kill_job();
     }
 }
 
 extern "C" fn on_socket_event(_: c_int) {
     let Some(watched) = WATCHED.get() else { return };
-    let mut socket = [PollFd::new(watched.socket, PollFlags::POLLIN)];
-    let _ = poll(&mut socket, PollTimeout::ZERO);
-    if socket[0].revents().is_some_and(|events| events.contains(PollFlags::POLLHUP)) {
+    if events(watched.socket, PollFlags::POLLIN).contains(PollFlags::POLLHUP) {
         kill_job();
         kill_group(unistd::getpgrp());
     }
+}
+
+/// Which of the `wanted` events have happened, and any error or hang-up. It does not wait.
+fn events(file: BorrowedFd, wanted: PollFlags) -> PollFlags {
+    let mut polled = [PollFd::new(file, wanted)];
+    let _ = poll(&mut polled, PollTimeout::ZERO);
+    polled[0].revents().unwrap_or(wanted)
 }
 
 fn kill_job() {
@@ -178,10 +186,6 @@ fn set_ticks(every_ms: u32) {
     let timer = libc::itimerval { it_interval: period, it_value: period };
     // SAFETY: the new value is a live local, and the old one is not asked for.
     unsafe { libc::setitimer(libc::ITIMER_PROF, &timer, std::ptr::null_mut()) };
-}
-
-fn set_alarm(in_ms: u64) {
-    alarm::set(in_ms.div_ceil(1000) as u32);
 }
 
 fn set_action(signal: Signal, handler: SigHandler) -> nix::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::ffi::{CString, c_int};
 use std::hint::black_box;
-use std::io::Write;
+use std::io::{Read, Write};
 use std::os::fd::OwnedFd;
 use std::os::unix::net::UnixStream;
 use std::path::PathBuf;
@@ -36,6 +36,8 @@ pub enum Step {
     Fork,
     /// Starts a program that sleeps, then writes a byte to this socket. Both hold it open until they die.
     LeaveDescendant(PathBuf),
+    /// Writes the worker's process id and its own to this socket, and waits for it to close.
+    Meet(PathBuf),
     Load(CString),
     Call(CString),
 }
@@ -112,6 +114,11 @@ fn act(step: &Step) -> Result<()> {
             Command::new("sleep").arg("120").stdin(OwnedFd::from(socket.try_clone()?)).spawn()?;
             socket.write_all(&[0])?;
             std::mem::forget(socket);
+        }
+        Step::Meet(path) => {
+            let mut socket = UnixStream::connect(path)?;
+            writeln!(socket, "\0{} {}", std::os::unix::process::parent_id(), std::process::id())?;
+            socket.read_to_end(&mut Vec::new())?;
         }
         // SAFETY: the library is the tests' own.
         Step::Load(path) => ensure!(

@@ -4,19 +4,25 @@ mod jobs;
 #[cfg(target_os = "linux")]
 mod sanitized;
 
-use std::io::Read;
+use std::io::{BufRead, BufReader, Read};
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
 
 use conform_sandbox::FaultKind::{self, Crash, Hang, Memory};
 use conform_sandbox::{Ended, Fault, Workers};
 use libtest_mimic::{Arguments, Trial};
+use nix::sys::signal::{SIGCONT, SIGSTOP, kill};
+use nix::unistd::Pid;
 
 use jobs::{Job, Step};
 
 /// Makes this program a runner that waits to be killed. The value is a socket's path.
 const DOOMED_IN_JOB: &str = "DOOMED_IN_JOB";
 const DOOMED_IN_PREPARE: &str = "DOOMED_IN_PREPARE";
+/// Makes this program a runner that waits to be paused, and fails if its job does.
+const PAUSED: &str = "PAUSED";
 
 fn main() {
     if conform_sandbox::is_worker() {
@@ -27,6 +33,8 @@ fn main() {
         run([Step::LeaveDescendant(path.into()), Step::Spin]);
     } else if let Some(path) = std::env::var_os(DOOMED_IN_PREPARE) {
         failure(Job { prepare: vec![Step::LeaveDescendant(path.into()), Step::Spin], run: vec![] });
+    } else if let Some(path) = std::env::var_os(PAUSED) {
+        assert_eq!(run([Step::Meet(path.into()), print("x", 2 << 20)]).fault, None);
     } else {
         libtest_mimic::run(&Arguments::from_args(), trials()).exit();
     }
@@ -37,6 +45,8 @@ fn trials() -> Vec<Trial> {
         ("a_stopped_job_hangs", || {
             faults(Step::Raise(libc::SIGSTOP), Hang, "still waiting after 20 s")
         }),
+        ("a_pause_of_every_process_is_no_hang", || a_pause_is_no_hang(true)),
+        ("a_pause_of_the_runner_is_no_hang", || a_pause_is_no_hang(false)),
         ("a_spinning_job_hangs", || {
             faults(Step::Spin, Hang, "still running after 2 s of CPU time")
         }),
@@ -171,7 +181,7 @@ fn connection<T>(start: impl FnOnce(std::path::PathBuf) -> T) -> (T, UnixStream)
     let listener = UnixListener::bind(&path).unwrap();
     let started = start(path);
     let mut socket = listener.accept().unwrap().0;
-    socket.set_read_timeout(Some(std::time::Duration::from_secs(60))).unwrap();
+    socket.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
     socket.read_exact(&mut [0]).unwrap();
     (started, socket)
 }
@@ -184,6 +194,26 @@ fn descendants_are_killed() {
         assert_eq!(job.join().unwrap().fault, None);
         assert_eq!(socket.read(&mut [0]).unwrap(), 0);
     });
+}
+
+fn a_pause_is_no_hang(of_every_process: bool) {
+    let start = |path| Command::new(std::env::current_exe().unwrap()).env(PAUSED, path).spawn();
+    let (runner, socket) = connection(start);
+    let mut runner = runner.unwrap();
+    let others = BufReader::new(&socket).lines().next().unwrap().unwrap();
+    let mut paused = vec![runner.id() as i32];
+    if of_every_process {
+        paused.extend(others.split(' ').map(|id| id.parse::<i32>().unwrap()));
+    }
+    paused.iter().for_each(|id| kill(Pid::from_raw(*id), SIGSTOP).unwrap());
+    drop(socket);
+    sleep(Duration::from_secs(23));
+    for id in paused {
+        // A job that was wrongly ended is gone, which the runner will say.
+        let _ = kill(Pid::from_raw(id), SIGCONT);
+        sleep(Duration::from_millis(100));
+    }
+    assert!(runner.wait().unwrap().success());
 }
 
 fn a_killed_runner_leaves_nothing(role: &str) {
