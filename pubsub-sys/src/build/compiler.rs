@@ -1,11 +1,10 @@
 //! Finding the C++ compiler, and running it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::{OsStr, OsString};
-use std::os::unix::fs::MetadataExt;
-use std::path::Path;
-use std::process::Command;
-use std::time::{Duration, SystemTime};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::time::SystemTime;
 use std::{env, iter};
 
 use anyhow::{Context, Result, bail};
@@ -13,6 +12,11 @@ use serde::{Deserialize, Serialize};
 use which::which;
 
 use super::cache::Cache;
+use super::files::{changed_at, refuse_wide_text};
+use super::flag_files::FlagFiles;
+
+/// How much of what a failed compiler says is shown. The first errors are the cause of the rest.
+const LONGEST_COMPLAINT: usize = 32 << 10;
 
 /// Variables that change what a compiler does without showing on its command line.
 const SEARCH_VARIABLES: [&str; 6] =
@@ -32,6 +36,7 @@ pub struct Compiler {
     pub version: String,
     /// When each program on the command line last changed: a wrapper can, under the same version.
     programs_changed: Vec<SystemTime>,
+    flag_files: FlagFiles,
     search_paths: [Option<OsString>; 6],
 }
 
@@ -51,6 +56,7 @@ impl Compiler {
         let programs = words.take_while(|word| !word.as_encoded_bytes().starts_with(b"-"));
         let programs_changed = programs.filter_map(|name| changed_at(&which(name).ok()?)).collect();
         let mut compiler = Self {
+            flag_files: FlagFiles::named_by(&invocation.arguments),
             invocation,
             version: String::new(),
             programs_changed,
@@ -64,7 +70,7 @@ impl Compiler {
 
     /// What the compiler prints when given only this option.
     pub fn ask(&self, option: &str) -> Result<String> {
-        run(self.command().arg(option))
+        Ok(String::from_utf8_lossy(&self.run(self.command().arg(option))?.stdout).trim().to_owned())
     }
 
     /// Whether it is clang, under whatever name.
@@ -81,20 +87,66 @@ impl Compiler {
         Ok(has_gold && !self.invocation.arguments.iter().any(chooses))
     }
 
+    /// Every folder that is searched for headers, even if it is missing, and then those of them
+    /// that are not the compiler's own.
+    pub fn include_folders(
+        &self,
+        flags: &[OsString],
+        cache: &Cache,
+    ) -> Result<(Vec<PathBuf>, Vec<PathBuf>)> {
+        let list = |options: &[&str]| -> Result<Vec<PathBuf>> {
+            let mut command = self.command();
+            // It lists them first, so a forced include that then fails does no harm.
+            command.args(flags).args(options).args(["-E", "-v", "/dev/null"]);
+            let said = String::from_utf8_lossy(&command.output()?.stderr).into_owned();
+            let (before, listed) = said.split_once("search starts here:").unwrap_or_default();
+            let missing = before.lines().filter_map(|line| {
+                line.strip_prefix("ignoring nonexistent directory \"")?.strip_suffix('"')
+            });
+            let listed = listed.lines().take_while(|line| *line != "End of search list.");
+            let listed = listed.filter_map(|line| line.strip_prefix(' '));
+            Ok(missing.chain(listed).map(PathBuf::from).collect())
+        };
+        let find = || Ok((list(&[])?, list(&["-nostdinc"])?));
+        cache.remember(("include folders", self, flags), |_| true, find)
+    }
+
     /// Also lists the files that it read, beside the object with the extension `d`.
     pub fn compile(&self, source: &Path, flags: &[OsString], object: &Path) -> Result<()> {
+        refuse_wide_text(source)?;
         let mut command = self.command();
         command.args(flags).args(["-MD", "-MT", "object", "-MF"]);
         command.arg(object.with_extension("d")).arg("-c").arg(source).arg("-o").arg(object);
-        run(&mut command).with_context(|| format!("cannot compile {}", source.display()))?;
+        self.run(&mut command).with_context(|| format!("cannot compile {}", source.display()))?;
         Ok(())
     }
 
     pub fn link(&self, flags: &[OsString], objects: &[&Path], output: &Path) -> Result<()> {
         let mut command = self.command();
         command.args(objects).args(flags).arg("-o").arg(output);
-        run(&mut command).context("cannot link the library")?;
+        self.run(&mut command).context("cannot link the library")?;
         Ok(())
+    }
+
+    /// Fails with the command's own words.
+    fn run(&self, command: &mut Command) -> Result<Output> {
+        let program = command.get_program().display().to_string();
+        let output = command.output().with_context(|| format!("cannot run {program}"))?;
+        self.flag_files.check_unchanged()?;
+        if output.status.success() {
+            return Ok(output);
+        }
+        let shown = &output.stderr[..output.stderr.len().min(LONGEST_COMPLAINT)];
+        let words = String::from_utf8_lossy(shown);
+        let blamed: BTreeSet<_> =
+            words.lines().filter_map(|line| Some(line.split_once(':')?.0)).collect();
+        blamed
+            .into_iter()
+            .map(Path::new)
+            .filter(|file| file.is_file())
+            .try_for_each(refuse_wide_text)?;
+        let cut = if shown.len() < output.stderr.len() { "\n[the rest is left out]" } else { "" };
+        bail!("{program} failed ({}):\n{}{cut}", output.status, words.trim_end())
     }
 
     fn command(&self) -> Command {
@@ -121,22 +173,4 @@ fn ask_cc(named: Option<&Path>) -> Result<Invocation> {
         arguments.remove(added);
     }
     Ok(Invocation { program: command.get_program().to_owned(), arguments })
-}
-
-/// When the file last changed. Unlike its modification time, this cannot be set back.
-pub fn changed_at(file: &Path) -> Option<SystemTime> {
-    let about = file.metadata().ok()?;
-    let since = Duration::new(about.ctime().try_into().ok()?, about.ctime_nsec().try_into().ok()?);
-    Some(SystemTime::UNIX_EPOCH + since)
-}
-
-/// Returns the command's output, or fails with its own words.
-fn run(command: &mut Command) -> Result<String> {
-    let program = command.get_program().display().to_string();
-    let output = command.output().with_context(|| format!("cannot run {program}"))?;
-    if !output.status.success() {
-        let words = String::from_utf8_lossy(&output.stderr);
-        bail!("{program} failed ({}):\n{}", output.status, words.trim_end());
-    }
-    Ok(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }

@@ -37,10 +37,9 @@ impl Layout {
             .with_context(|| format!("cannot open the library folder {}", named.display()))?;
         ensure!(folder.is_dir(), "{} is a file: name the library's folder", named.display());
         let part_of = |parent: &&Path| {
-            Manifest::read(parent).is_ok_and(|manifest| {
-                let parts = nested_folders(parent, &manifest);
-                parts.contains(&folder) && parts.iter().any(|part| part.join(HEADER).is_file())
-            })
+            // A manifest that cannot be read is reported below, if it is this library's.
+            let parts = nested_folders(parent, &Manifest::read(parent).unwrap_or_default());
+            parts.contains(&folder) && parts.iter().any(|part| part.join(HEADER).is_file())
         };
         Self::at(folder.parent().filter(part_of).unwrap_or(&folder))
     }

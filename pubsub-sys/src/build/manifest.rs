@@ -4,8 +4,10 @@ use std::fs;
 use std::io::ErrorKind;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde_json::Value;
+
+use super::files::refuse_wide_text;
 
 pub struct Manifest {
     pub name: Option<String>,
@@ -14,9 +16,21 @@ pub struct Manifest {
     pub include_folder: String,
 }
 
+impl Default for Manifest {
+    fn default() -> Self {
+        Self {
+            name: None,
+            version: None,
+            source_folder: "src".into(),
+            include_folder: "include".into(),
+        }
+    }
+}
+
 impl Manifest {
     pub fn read(root: &Path) -> Result<Self> {
-        let properties = text(&root.join("library.properties"))?;
+        let properties_path = root.join("library.properties");
+        let properties = text(&properties_path)?;
         let json_path = root.join("library.json");
         let json: Value = match text(&json_path)?.trim() {
             "" => Value::Null,
@@ -24,17 +38,36 @@ impl Manifest {
                 .with_context(|| format!("{} is not valid JSON", json_path.display()))?,
         };
         let in_json = |pointer: &str| filled(json.pointer(pointer)?.as_str()?);
-        let property = |key: &str| {
-            let mut pairs = properties.split(['\r', '\n']).filter_map(|line| line.split_once('='));
-            filled(pairs.rfind(|(name, _)| name.trim().eq_ignore_ascii_case(key))?.1)
+        let identity = |key: &str| {
+            let (mut found, is_key) = (None, |name: &str| unquoted(name).eq_ignore_ascii_case(key));
+            for line in properties.split(['\r', '\n']) {
+                if let Some((_, value)) = line.split_once('=').filter(|(name, _)| is_key(name)) {
+                    found = filled(unquoted(value));
+                }
+                let has_colon = line.split_once(':').is_some_and(|(name, _)| is_key(name));
+                ensure!(!has_colon, "{}: write {key}=, not {key}:", properties_path.display());
+            }
+            ensure!(
+                found.is_some() || json[key].is_string() || json[key].is_null(),
+                "{}: put the {key} in quotes",
+                json_path.display()
+            );
+            Ok(found.or_else(|| filled(unquoted(json[key].as_str()?))))
         };
+        let usual = Self::default();
         Ok(Self {
-            name: property("name").or_else(|| in_json("/name")),
-            version: property("version").or_else(|| in_json("/version")),
-            source_folder: in_json("/build/srcDir").unwrap_or_else(|| "src".into()),
-            include_folder: in_json("/build/includeDir").unwrap_or_else(|| "include".into()),
+            name: identity("name")?,
+            version: identity("version")?,
+            source_folder: in_json("/build/srcDir").unwrap_or(usual.source_folder),
+            include_folder: in_json("/build/includeDir").unwrap_or(usual.include_folder),
         })
     }
+}
+
+fn unquoted(value: &str) -> &str {
+    let value = value.trim();
+    let inside = |(open, close)| value.strip_prefix::<char>(open)?.strip_suffix::<char>(close);
+    [('"', '"'), ('\'', '\''), ('“', '”')].into_iter().find_map(inside).unwrap_or(value)
 }
 
 fn filled(value: &str) -> Option<String> {
@@ -43,6 +76,7 @@ fn filled(value: &str) -> Option<String> {
 
 /// Empty if there is no such file. An author's name in Latin-1 is no reason to fail.
 fn text(path: &Path) -> Result<String> {
+    refuse_wide_text(path)?;
     match fs::read(path) {
         Ok(bytes) => Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned()),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(String::new()),

@@ -2,8 +2,12 @@
 
 mod cache;
 mod compiler;
+mod define;
 mod embedded;
+mod files;
+mod flag_files;
 mod layout;
+mod lookups;
 mod manifest;
 mod object;
 mod parallel;
@@ -21,8 +25,9 @@ use rayon::prelude::*;
 
 use cache::{Cache, Entry};
 use compiler::Compiler;
+use files::Snapshot;
 pub use layout::Layout;
-use object::{Digests, Object};
+use object::Object;
 use plan::Plan;
 pub use recipe::{Recipe, Source};
 
@@ -46,7 +51,7 @@ impl Built {
         let mut contents = self.own_files.iter().filter_map(|file| fs::read(file).ok());
         contents.any(|bytes| {
             String::from_utf8_lossy(&bytes)
-                .split(|letter| !plan::is_identifier_letter(letter))
+                .split(|letter| !define::is_identifier_letter(letter))
                 .any(|found| found == word)
         })
     }
@@ -95,8 +100,8 @@ impl Toolchain {
         }
         for _ in 0..ATTEMPTS {
             let plan = Plan::new(recipe, &self.compiler, &self.cache)?;
-            let digests = Digests::default();
-            let obtain = |unit| Object::obtain(unit, &self.compiler, &self.cache, &digests);
+            let snapshot = Snapshot::default();
+            let obtain = |unit| Object::obtain(unit, &self.compiler, &self.cache, &snapshot);
             let objects: Vec<_> =
                 parallel::on_cores(|| plan.units.par_iter().with_max_len(1).map(obtain).collect());
             // Only now, so that the error is the first unit's, and not the fastest's.

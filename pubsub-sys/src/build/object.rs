@@ -1,35 +1,19 @@
 //! One compiled unit, reused for as long as every file that went into it is unchanged.
 
-use std::collections::HashMap;
 use std::ffi::OsString;
 use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::SystemTime;
 use std::{fs, mem};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use xxhash_rust::xxh3::xxh3_128;
 
 use super::cache::{Cache, Entry};
-use super::compiler::{Compiler, changed_at};
+use super::compiler::Compiler;
+use super::files::{Snapshot, changed_at, digest};
+use super::lookups::Lookups;
 use super::plan::Unit;
-
-/// The hashes of files' contents, so that one build reads a shared header once.
-#[derive(Default)]
-pub struct Digests(Mutex<HashMap<OsString, Option<u128>>>);
-
-impl Digests {
-    fn of(&self, file: &Path) -> Option<u128> {
-        let mut known = self.0.lock().expect("nothing panics under this lock");
-        *known.entry(file.into()).or_insert_with(|| digest(file))
-    }
-}
-
-fn digest(file: &Path) -> Option<u128> {
-    fs::read(file).ok().map(|contents| xxh3_128(&contents))
-}
 
 /// The last compile of a unit.
 #[derive(Serialize, Deserialize)]
@@ -37,12 +21,14 @@ struct Record {
     path: PathBuf,
     size: u64,
     inputs: Vec<(PathBuf, u128)>,
+    lookups: Lookups,
 }
 
 impl Record {
-    fn is_current(&self, digests: &Digests) -> bool {
+    fn is_current(&self, snapshot: &Snapshot) -> bool {
         self.path.metadata().is_ok_and(|about| about.len() == self.size)
-            && self.inputs.iter().all(|(file, digest)| digests.of(file) == Some(*digest))
+            && self.inputs.iter().all(|(file, digest)| snapshot.digest(file) == Some(*digest))
+            && self.lookups.are_current(snapshot)
     }
 }
 
@@ -60,13 +46,13 @@ impl Object {
         unit: &Unit,
         compiler: &Compiler,
         cache: &Cache,
-        digests: &Digests,
+        snapshot: &Snapshot,
     ) -> Result<Option<Self>> {
-        let entry = cache.entry("object", (compiler, unit, digests.of(&unit.source)))?;
+        let entry = cache.entry("object", (compiler, unit, snapshot.digest(&unit.source)))?;
         let _filling = entry.lock()?;
-        let record = match entry.read::<Record>().filter(|record| record.is_current(digests)) {
+        let record = match entry.read::<Record>().filter(|record| record.is_current(snapshot)) {
             Some(record) => Some(record),
-            None => compile(unit, compiler, &entry, digests)?,
+            None => compile(unit, compiler, cache, &entry, snapshot)?,
         };
         Ok(record.map(|Record { path, inputs, .. }| Self {
             path,
@@ -79,8 +65,9 @@ impl Object {
 fn compile(
     unit: &Unit,
     compiler: &Compiler,
+    cache: &Cache,
     entry: &Entry,
-    digests: &Digests,
+    snapshot: &Snapshot,
 ) -> Result<Option<Record>> {
     // The object is never renamed, because gcov's files go by the path that it was compiled to.
     // The record, written last, is what makes it part of the cache.
@@ -90,19 +77,25 @@ fn compile(
     compiler.compile(&unit.source, &unit.flags, &path)?;
 
     let listed = fs::read(path.with_extension("d")).context("the compiler listed no headers")?;
+    let saved =
+        |file: &Path| changed_at(file).is_some_and(|at| started < at && at <= SystemTime::now());
     let mut inputs = Vec::new();
     for file in prerequisites(&listed) {
         let digest = digest(&file);
-        let saved = changed_at(&file).is_some_and(|at| started < at && at <= SystemTime::now());
         // The build's other units must have seen the same contents too.
         match digest {
-            Some(digest) if !saved && digests.of(&file) == Some(digest) => {
+            Some(digest) if !saved(&file) && snapshot.digest(&file) == Some(digest) => {
                 inputs.push((file, digest));
             }
             _ => return Ok(None),
         }
     }
-    let record = Record { size: path.metadata()?.len(), path, inputs };
+    let files = inputs.iter().map(|(file, _)| file.as_path());
+    let lookups = Lookups::of(files, &unit.flags, compiler, cache, snapshot)?;
+    if lookups.found().any(saved) {
+        return Ok(None);
+    }
+    let record = Record { size: path.metadata()?.len(), path, inputs, lookups };
     entry.charge(&folder.keep())?;
     entry.write(&record)?;
     Ok(Some(record))

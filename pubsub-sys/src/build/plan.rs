@@ -1,13 +1,13 @@
 //! The units that a recipe comes to, and the flags for each.
 
-use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 
 use super::cache::{Cache, Entry};
 use super::compiler::Compiler;
+use super::define::define_flags;
 use super::embedded;
 use super::layout::{self, Layout};
 use super::recipe::{Recipe, Source};
@@ -99,27 +99,6 @@ impl Unit {
         let flags = flags.iter().cloned().chain(language.map(OsString::from)).collect();
         Self { source: source.to_owned(), flags, visible: visible.to_vec() }
     }
-}
-
-pub fn is_identifier_letter(letter: char) -> bool {
-    letter.is_ascii_alphanumeric() || letter == '_'
-}
-
-/// Sorted, so that the order in which defines are given makes no new build.
-fn define_flags(defines: &[String]) -> Result<Vec<OsString>> {
-    let mut values = BTreeMap::new();
-    for define in defines {
-        let (head, value) = define.split_once('=').unwrap_or((define, "1"));
-        let head = head.trim();
-        let name = head.split_once('(').map_or(head, |(name, _parameters)| name);
-        let starts_well = name.starts_with(|first: char| !first.is_ascii_digit());
-        ensure!(
-            starts_well && name.chars().all(is_identifier_letter) && !define.contains('\n'),
-            "{define:?} is not a define: write NAME or NAME=VALUE"
-        );
-        values.insert(name, format!("-D{head}={}", value.trim()).into());
-    }
-    Ok(values.into_values().collect())
 }
 
 fn sanitizer_flags(sanitize: bool) -> impl Iterator<Item = OsString> {

@@ -9,7 +9,7 @@ use pubsub_sys::*;
 use rstest::rstest;
 use tempfile::TempDir;
 
-use crate::support::{Recorder, folder, load, recipe, toolchain};
+use crate::support::{Recorder, folder, load, recipe, toolchain, utf16};
 
 const HEADER: &str = "#include <Client.h>
     struct PubSubClient { PubSubClient(Client&) {} int state(); };";
@@ -88,6 +88,57 @@ fn sees_an_edit_that_keeps_the_time_stamp(#[case] file: &str, #[case] contents: 
     assert_eq!(project.state(&toolchain()), 2);
 }
 
+#[rstest]
+#[case::beside_the_library("", "\"../config.h\"", "config.h")]
+#[case::in_a_new_folder("", "<board/pins.def>", "sdk/board/pins.def")]
+#[case::named_by_a_macro("#define CONFIG \\\n \"../config.h\"", "CONFIG", "config.h")]
+fn sees_a_header_that_was_asked_for_come_and_go(
+    #[case] before: &str,
+    #[case] name: &str,
+    #[case] file: &str,
+) {
+    let project = Project::new();
+    let asks = format!(
+        "{before}\n#if __has_include({name})\n#define VALUE 2\n#else\n#define VALUE 1\n#endif"
+    );
+    project.save("sdk/value.h", &asks);
+    assert_eq!(project.state(&toolchain()), 1);
+    fs::create_dir_all(project.path(file).parent().unwrap()).unwrap();
+    project.save(file, "");
+    assert_eq!(project.state(&toolchain()), 2);
+    fs::remove_file(project.path(file)).unwrap();
+    assert_eq!(project.state(&toolchain()), 1);
+}
+
+#[test]
+fn sees_a_header_appear_in_a_folder_that_only_the_compiler_knows() {
+    let project = Project::new();
+    let toolchain = project.wrap_compiler("exec c++ -I\"$PWD/later\" \"$@\"");
+    assert_eq!(project.state(&toolchain), 1);
+    fs::create_dir(project.path("later")).unwrap();
+    project.save("later/value.h", "#define VALUE 2");
+    assert_eq!(project.state(&toolchain), 2);
+}
+
+#[rstest]
+#[case::source("lib/PubSubClient.cpp", SOURCE)]
+#[case::header("sdk/value.h", "#define VALUE 1")]
+fn a_file_in_utf16_is_named(#[case] file: &str, #[case] text: &str) {
+    let project = Project::new();
+    fs::write(project.path(file), utf16(&format!("\u{feff}{text}"))).unwrap();
+    let error = format!("{:#}", toolchain().build(&project.recipe).unwrap_err());
+    assert!(error.contains(file) && error.contains("UTF-16") && error.len() < 1000, "{error}");
+}
+
+#[test]
+fn a_define_may_hold_spaces() {
+    let mut project = Project::new();
+    project.save("sdk/value.h", "#define VALUE (TYPE)(sizeof TEXT + SUM + LESS(3))");
+    let defines = [r#"TEXT="a\" -DB=2""#, "TYPE=unsigned int", "SUM=1'000 - 900", "LESS(D)=(5 -D)"];
+    project.recipe.defines = defines.map(String::from).into();
+    assert_eq!(project.state(&toolchain()), 111);
+}
+
 #[test]
 fn compiles_no_more_than_it_must() {
     let project = Project::new();
@@ -157,6 +208,12 @@ fn mentions_whole_words_of_the_library_alone() {
 #[case::compile("int broken = misspelt;", "PLAIN", "misspelt")]
 #[case::link("", "PLAIN", "PubSubClient::state()")]
 #[case::define(SOURCE, "-o x", "is not a define")]
+#[case::two_defines(SOURCE, "A=1 -DB=2", "give \"-DB=2\" on its own")]
+#[case::two_bare_defines(SOURCE, "A=\"x\" B=2", "give \"B=2\" on its own")]
+#[case::a_list_of_defines(SOURCE, "A=1,B=2", "give \"B=2\" on its own")]
+#[case::a_define_and_a_flag(SOURCE, "A=1 -UB", "give \"-UB\" on its own")]
+#[case::a_macro_and_a_define(SOURCE, "A(x) -DB=2", "is not a define")]
+#[case::endless_errors(&"int a = b;\n".repeat(500), "PLAIN", "[the rest is left out]")]
 fn a_failed_build_says_why(#[case] source: &str, #[case] define: &str, #[case] words: &str) {
     let mut project = Project::new();
     project.save("lib/PubSubClient.cpp", source);

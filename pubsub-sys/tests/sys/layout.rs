@@ -3,7 +3,7 @@
 use pubsub_sys::Layout;
 use rstest::rstest;
 
-use crate::support::folder;
+use crate::support::{folder, utf16};
 
 const MOVED: &str = r#"{ "build": { "srcDir": "./code/", "includeDir": "api" } }"#;
 
@@ -30,6 +30,8 @@ fn finds_the_sources(#[case] files: &str, #[case] sources: &str) {
 #[case("name=Fork\nversion=1.2\n", "", Some(("Fork", "1.2")))]
 #[case("\u{feff}Name = Fork \r\n\r\n#version=0\r\n version=1.2", "", Some(("Fork", "1.2")))]
 #[case("name=Fork", "\u{feff}{\"name\": \"Other\", \"version\": \"3\"}", Some(("Fork", "3")))]
+#[case("name=\"My Fork\"\nversion = '1.2' ", "", Some(("My Fork", "1.2")))]
+#[case("name=Bob's\nversion=“1.2”", "{\"version\": 1.2}", Some(("Bob's", "1.2")))]
 #[case("name=", "{}", None)]
 fn reads_name_and_version(
     #[case] properties: &str,
@@ -49,5 +51,24 @@ fn reads_name_and_version(
 #[case("library.json", "", "library.json is not valid JSON")]
 fn says_what_is_wrong(#[case] file: &str, #[case] named: &str, #[case] message: &str) {
     let error = Layout::find(folder(&[(file, "{")]).path().join(named)).unwrap_err();
+    assert!(error.to_string().contains(message), "{error}");
+}
+
+#[rstest]
+#[case("library.properties", utf16("\u{feff}name=Fork"), "library.properties is in UTF-16")]
+#[case("library.properties", utf16("name=Fork"), "library.properties is in UTF-16")]
+#[case("library.properties", b"\xfe\xff\0n".into(), "library.properties is in UTF-16")]
+#[case("library.json", utf16("\u{feff}{}"), "library.json is in UTF-16")]
+#[case("library.properties", "name: Fork".into(), "write name=")]
+#[case("library.json", r#"{"version": 2.10}"#.into(), "put the version in quotes")]
+fn a_manifest_is_never_misread(
+    #[case] file: &str,
+    #[case] contents: Vec<u8>,
+    #[case] message: &str,
+    #[values("", "src")] named: &str,
+) {
+    let folder = folder(&[("src/PubSubClient.h", "")]);
+    std::fs::write(folder.path().join(file), contents).unwrap();
+    let error = Layout::find(folder.path().join(named)).unwrap_err();
     assert!(error.to_string().contains(message), "{error}");
 }

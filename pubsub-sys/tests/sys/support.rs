@@ -40,6 +40,11 @@ pub fn folder(files: &[(&str, &str)]) -> TempDir {
     folder
 }
 
+/// Little-endian.
+pub fn utf16(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
+}
+
 pub fn subscribe(filter: &str) -> Call {
     Call::Subscribe { filter: filter.into(), qos: None }
 }
