@@ -1,6 +1,7 @@
 //! The rows of Wireshark, `hexdump -C`, `xxd`, `od` and `tcpdump`: an offset, bytes, and their text.
 
 use super::Result;
+use super::capture::is_whole_packets;
 use super::reader::Reader;
 
 /// No tool puts more bytes in a row.
@@ -17,6 +18,8 @@ pub struct Rows<'a> {
     repeats: Option<Reader<'a>>,
     /// Something shows that the first word was an offset, and not bytes.
     confirmed: bool,
+    /// The first row is one in which a captured frame can still have headers.
+    may_hold_headers: bool,
 }
 
 impl<'a> Rows<'a> {
@@ -49,6 +52,9 @@ impl<'a> Rows<'a> {
                 return if doubtful { start.fail(WORDS_AFTER_ZEROS) } else { Ok(()) };
             }
             (self.first, self.origin) = (Some(start.clone()), offset);
+            // tcpdump counts from the IP header, and Wireshark from the link's.
+            let last_headers = if prefixed { 0x10..0x60 } else { 0x20..0x60 };
+            self.may_hold_headers = digits.len() == 4 && last_headers.contains(&offset);
         }
         self.reach(offset, &mut row, &start)?;
         let (bytes, has_text) = columns(&row)?;
@@ -79,17 +85,15 @@ impl<'a> Rows<'a> {
     }
 
     pub fn finish(self) -> Result<Vec<u8>> {
-        // Ethernet's type field, then IP's version, and its protocol field naming TCP.
-        let field = |at: usize| self.bytes.get(at).copied();
-        let is_frame = [12, 13, 14, 23].map(field) == [0x08, 0x00, 0x45, 6].map(Some)
-            || [12, 13, 14, 20].map(field) == [0x86, 0xdd, 0x60, 6].map(Some);
         match (self.first, self.repeats) {
             (_, Some(star)) => star.fail("`*` needs the offset that follows it"),
             (Some(first), _) if !self.confirmed => first.fail(
                 "this word could be bytes or a dump's offset: split it into bytes, or leave it out",
             ),
-            (Some(first), _) if is_frame => first
-                .fail("this is a whole Ethernet frame: copy only its MQTT layer or TCP payload"),
+            (Some(first), _) if self.may_hold_headers && !is_whole_packets(&self.bytes) => first.fail(
+                "these rows are from the middle of a frame and are not whole MQTT packets, so they \
+                 may start with the end of its TCP header: copy only the payload's bytes",
+            ),
             _ => Ok(self.bytes),
         }
     }

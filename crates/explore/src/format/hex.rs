@@ -1,8 +1,8 @@
 //! Bytes as people paste them, over as many lines as they take. What could mean two things is refused.
 
 use super::Result;
-use super::dump;
 use super::reader::{Reader, quoted};
+use super::{capture, dump};
 
 const SEPARATORS: [char; 7] = [',', ':', '-', ';', '}', ']', '+'];
 const C_DECLARATIONS: [&str; 6] = ["static", "const", "unsigned", "char", "uint8_t", "byte"];
@@ -36,10 +36,17 @@ pub fn read(r: &mut Reader, purpose: Use) -> Result<Vec<Option<u8>>> {
         Use::Matching => false,
     };
     let (mut words, mut rows) = (Words::default(), dump::Rows::default());
+    let mut first = None;
     loop {
         skip_log_prefix(r);
+        if !r.at_end() {
+            first.get_or_insert_with(|| r.clone());
+        }
         if words.bytes.is_empty() && !r.at_end() && !at_option(r) {
             rows.read(r)?;
+        }
+        if !r.at_end() && !at_option(r) {
+            words.look_for_time(r, at_option)?;
         }
         while !r.at_end() && !at_option(r) {
             words.read(r, purpose)?;
@@ -51,7 +58,14 @@ pub fn read(r: &mut Reader, purpose: Use) -> Result<Vec<Option<u8>>> {
         *r = ahead;
     }
     words.check()?;
-    Ok(rows.finish()?.into_iter().map(Some).chain(words.bytes).collect())
+    let bytes: Vec<_> = rows.finish()?.into_iter().map(Some).chain(words.bytes).collect();
+    let known: Vec<_> = bytes.iter().map_while(|byte| *byte).collect();
+    match first.zip(capture::headers(&known)) {
+        Some((first, what)) => {
+            first.fail(format!("this is {what}: copy only its MQTT layer or TCP payload"))
+        }
+        None => Ok(bytes),
+    }
 }
 
 fn ahead_is_assignment(r: &Reader) -> bool {
@@ -68,6 +82,23 @@ fn skip_log_prefix(r: &mut Reader) {
     }
 }
 
+/// Whether the word starts as `12:34:56` or `[12:34:56]` does, or is a count in brackets.
+fn is_time(word: &str) -> bool {
+    let bracketed = word.strip_prefix('[').and_then(|rest| rest.split_once(']'));
+    if let Some((inside, after)) = bracketed {
+        let is_numeric = inside.chars().all(|c| c.is_ascii_digit() || matches!(c, ':' | '.'));
+        return is_numeric && inside.len() > 2 && !after.starts_with('*');
+    }
+    let time = word.trim_start_matches('[').split([',', '.', ']', '-', ';']).next().unwrap_or("");
+    let fields: Vec<_> = time.trim_end_matches(':').split(':').collect();
+    let is_below =
+        |field: &str, limit| field.len() <= 2 && field.parse().is_ok_and(|n: u8| n < limit);
+    matches!(fields[..], [h, m, s] if is_below(h, 24) && is_below(m, 60) && is_below(s, 60))
+}
+
+const TIME_OR_BYTES: &str =
+    "this could be a log's time or bytes: remove the time, or put spaces between the bytes";
+
 /// The bytes so far, and the first word of each spelling that can make another ambiguous.
 #[derive(Default)]
 struct Words<'a> {
@@ -81,9 +112,38 @@ struct Words<'a> {
     unpadded: Option<Reader<'a>>,
     has_joined: bool,
     quoted_digits: Option<Reader<'a>>,
+    /// A time that ends its line. It is bytes if every line joins its bytes with colons.
+    maybe_time: Option<Reader<'a>>,
+    has_line_without_colon: bool,
+    /// Each run of bare digits, and its length.
+    groups: Vec<(Reader<'a>, usize)>,
+    /// How many bytes came before the last C array.
+    array_start: usize,
 }
 
 impl<'a> Words<'a> {
+    fn look_for_time(
+        &mut self,
+        line: &Reader<'a>,
+        at_option: impl Fn(&Reader) -> bool,
+    ) -> Result<()> {
+        self.has_line_without_colon |= !line.rest.contains(':');
+        let mut r = line.clone();
+        // A date may come before the time, but no text or comment.
+        while !r.at_end() && r.rest.starts_with(|c: char| c.is_ascii_digit() || c == '[') {
+            let start = r.clone();
+            let word = r.take_while(|letter| !letter.is_whitespace() && !"\"'/#".contains(letter));
+            if is_time(word) {
+                let has_more = word.split_once(']').is_some_and(|(_, after)| !after.is_empty());
+                if has_more || !r.at_end() && !at_option(&r) {
+                    return start.fail(TIME_OR_BYTES);
+                }
+                self.maybe_time.get_or_insert(start);
+            }
+        }
+        Ok(())
+    }
+
     fn read(&mut self, r: &mut Reader<'a>, purpose: Use) -> Result<()> {
         let start = r.clone();
         if self.skip_punctuation(r)? {
@@ -126,8 +186,14 @@ impl<'a> Words<'a> {
             }
             r.rest = r.rest.split_once("*/").map_or("", |(_, rest)| rest);
         } else if C_DECLARATIONS.iter().any(|word| r.clone().eat_word(word)) {
-            let Some((_, rest)) = r.rest.split_once('=') else { return r.expected("an array") };
+            let Some((name, rest)) = r.rest.split_once('=') else { return r.expected("an array") };
             r.rest = rest;
+            let name = name.trim_end().to_ascii_lowercase();
+            if ["len", "length", "size"].iter().any(|end| name.ends_with(end)) {
+                self.check_length(r)?;
+            } else {
+                self.array_start = self.bytes.len();
+            }
         } else if r.eat("{") || r.eat("[") {
             self.has_brackets = true;
         } else if r.rest.starts_with(SEPARATORS) {
@@ -139,6 +205,31 @@ impl<'a> Words<'a> {
             return Ok(false);
         }
         Ok(true)
+    }
+
+    /// `xxd -i` declares the array's length after it.
+    fn check_length(&self, r: &mut Reader) -> Result<()> {
+        let (start, length) = (r.clone(), self.bytes.len() - self.array_start);
+        if r.word().parse() == Ok(length) {
+            return Ok(());
+        }
+        start.fail(format!(
+            "this is not the length of the array before it, which has {length} bytes"
+        ))
+    }
+
+    /// Where words start that `od -x` or plain `hexdump` could have printed, with or without an offset.
+    fn swapped_words(&self) -> Option<&Reader<'a>> {
+        let [(first, first_width), rest @ ..] = &self.groups[..] else { return None };
+        let all_have = |width| rest.iter().all(|(_, digits)| *digits == width);
+        let bytes: Vec<_> = self.bytes.iter().flatten().copied().collect();
+        let is_swapped = match first_width {
+            _ if self.groups.len() < self.count || bytes.len() < 2 => false,
+            6 | 8 if !rest.is_empty() && all_have(4) => bytes[..2] == [0, 0],
+            4 | 8 => all_have(*first_width) && capture::is_swapped(&bytes, first_width / 2),
+            _ => false,
+        };
+        is_swapped.then_some(first)
     }
 
     fn digits(&mut self, r: &mut Reader<'a>) -> Result<Vec<u8>> {
@@ -167,6 +258,7 @@ impl<'a> Words<'a> {
             let is_decimal = digits.bytes().all(|digit| digit.is_ascii_digit());
             self.has_bare_letters |= !is_decimal;
             self.has_joined |= length > 2;
+            self.groups.push((start.clone(), length));
             if length == 1 {
                 self.unpadded.get_or_insert(start);
             } else if is_decimal && digits.trim_start_matches('0').len() > 1 {
@@ -179,6 +271,12 @@ impl<'a> Words<'a> {
 
     fn check(&self) -> Result<()> {
         let doubts = [
+            (self.maybe_time.as_ref().filter(|_| self.has_line_without_colon), TIME_OR_BYTES),
+            (
+                self.swapped_words(),
+                "these words look like those of od -x or plain hexdump, which swap the bytes of \
+                 each: use hexdump -C or xxd, or split the words into bytes",
+            ),
             (
                 self.maybe_decimal
                     .as_ref()

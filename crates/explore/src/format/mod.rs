@@ -1,6 +1,7 @@
 //! Reads scenario files. The notation is the one that timelines are printed in.
 
 mod calls;
+mod capture;
 mod dump;
 mod hex;
 mod limits;

@@ -32,6 +32,14 @@ use crate::{error, parsed};
 #[case::xxd("\n00000000: 300a 0003 612f 6268  0...a/bh\n00000008: 656c 6c6f            ello")]
 #[case::od("\n000000 30 0a 00 03 61 2f 62 68 65 6c 6c 6f  >0...a/bhello<\n00000c")]
 #[case::tcpdump("\n\t0x0030:  300a 0003 612f 6268 656c 6c6f  0...a/bhello")]
+#[case::xxd_include(
+    "\nunsigned char a_bin[] = {\n  0x30, 0x0a, 0x00, 0x03, 0x61, 0x2f, 0x62, 0x68, 0x65, 0x6c, 0x6c, 0x6f\n\
+     };\nunsigned int a_bin_len = 12;"
+)]
+#[case::short_xxd_includes(
+    "\nunsigned char A[] = {\n  0x30, 0x0a, 0x00, 0x03\n};\nunsigned int A_LEN = 4;\n\
+     unsigned char b[] = {\n  0x61, 0x2f, 0x62, 0x68, 0x65, 0x6c, 0x6c, 0x6f\n};\nunsigned int b_len = 8;"
+)]
 fn every_spelling_gives_the_same_bytes(#[case] bytes: &str) {
     let plain = "rx 30 0a 00 03 61 2f 62 68 65 6c 6c 6f\nloop\n";
     assert_eq!(parsed(&format!("rx {bytes}\nloop")).to_string(), plain);
@@ -71,7 +79,63 @@ fn a_dumps_text_column_is_never_bytes(#[case] dump: &str, #[case] bytes: &str) {
     "rx 0000  00 00 00 00 00 00 00 00 00 00 00 00 08 00 45 00\n0010  00 00 00 00 00 00 40 06",
     "1:4: this is a whole Ethernet frame"
 )]
+#[case("rx 12:34:56 30 0a", "1:4: this could be a log's time")]
+#[case("rx\n[12:34:56] d0 00", "2:1: this could be a log's time")]
+#[case("rx [12:34:56]d0:00", "1:4: this could be a log's time")]
+#[case("rx 9:34:56: d0:00", "1:4: this could be a log's time")]
+#[case("rx 2024-01-05 12:34:56,78 d0 00", "1:15: this could be a log's time")]
+#[case("rx [123456] d0 00", "1:4: this could be a log's time")]
+#[case("rx 12:34:56\nd0 00", "1:4: this could be a log's time")]
+#[case("rx 0a30 0300 2f61 6862 6c65 6f6c", "1:4: these words look like those of od -x")]
+#[case("rx 0330 0100 0061", "1:4: these words look like those of od -x")]
+#[case("rx 03000a30 68622f61 6f6c6c65", "1:4: these words look like those of od -x")]
+#[case("rx 000010 0a30 0300", "1:4: these words look like those of od -x")]
+#[case("rx\n0x0030:  9c1e 44f2 d000", "2:1: these rows are from the middle of a frame")]
+#[case("rx 0030  01 f5 9c 1e 00 00 d0 00  ........", "1:4: these rows are from the middle")]
+#[case("rx byte a[] = {0xd0};\nunsigned int a_len = 2;", "2:22: this is not the length")]
 fn what_is_ambiguous_is_refused(#[case] text: &str, #[case] start: &str) {
     let error = error(text);
     assert!(error.starts_with(start), "{error}");
+}
+
+const IPV4: &str = "4500002a1c46400040060000c0000201c0000202";
+const IPV6: &str =
+    "600a1b2c0016064020010db800000000000000000000000120010db8000000000000000000000002";
+const SEGMENT: &str = "075bc3500000000100000001501801f500000000d000";
+
+#[rstest]
+#[case("", IPV4, "IP packet")]
+#[case("", IPV6, "IP packet")]
+#[case("", "", "TCP segment")]
+#[case("0200000000010200000000020800", IPV4, "Ethernet frame")]
+#[case("02000000000102000000000286dd", IPV6, "Ethernet frame")]
+#[case("020000000001020000000002810000050800", IPV4, "Ethernet frame")]
+#[case("00000304000600000000000000000800", IPV4, "Linux cooked frame")]
+#[case("0800000000000001030400060000000000000000", IPV4, "Linux cooked frame")]
+#[case("1e000000", IPV6, "loopback frame")]
+fn headers_are_refused_in_any_spelling(#[case] link: &str, #[case] ip: &str, #[case] what: &str) {
+    let stream = [link, ip, SEGMENT].concat();
+    let groups =
+        |width| stream.as_bytes().chunks(width).map(|group| str::from_utf8(group).unwrap());
+    let row =
+        |(index, row): (usize, &[&str])| format!("\n\t{:#06x}:  {}", index * 16, row.join(" "));
+    let tcpdump: String = groups(4).collect::<Vec<_>>().chunks(8).enumerate().map(row).collect();
+    let escaped: String = groups(2).flat_map(|byte| ["\\x", byte]).collect();
+    for spelling in [&stream, &tcpdump, &escaped] {
+        let error = error(format!("rx {spelling}"));
+        assert!(error.contains(&format!("this is a whole {what}")), "{error}");
+    }
+}
+
+#[rstest]
+#[case("10:02:00", "10 02 00")]
+#[case("10:02:00 after=1ms", "10 02 00 after=1ms")]
+#[case("20:02:00:00 30:01", "20 02 00 00 30 01")]
+#[case("20:02:00\n00:d0:00", "20 02 00 00 d0 00")]
+#[case("d0 00 # at 12:34:56 today", "d0 00")]
+#[case("6162 6364", "61 62 63 64")]
+#[case("2002 0000", "20 02 00 00")]
+#[case("62 02 00 01 40 02 06 01", "62 02 00 01 40 02 06 01")]
+fn bytes_that_only_resemble_something_else_are_read(#[case] text: &str, #[case] bytes: &str) {
+    assert_eq!(parsed(&format!("rx {text}")).to_string(), format!("rx {bytes}\n"));
 }
