@@ -2,6 +2,7 @@
 
 mod cache;
 mod compiler;
+mod defects;
 mod define;
 mod embedded;
 mod files;
@@ -25,6 +26,7 @@ use rayon::prelude::*;
 
 use cache::{Cache, Entry};
 use compiler::Compiler;
+pub use defects::ReferenceClient;
 use files::Snapshot;
 pub use layout::Layout;
 use object::Object;
@@ -120,8 +122,9 @@ impl Toolchain {
         let path = parallel::on_cores(|| entry.file("library.so", link))?;
 
         let ours = |file: &Path| plan.ours.iter().any(|entry| file.starts_with(&entry.folder));
+        let bundled = |file: &Path| plan.bundled.iter().any(|it| file.starts_with(&it.folder));
         let mut own_files: Vec<_> = (objects.iter().flat_map(|object| &object.inputs))
-            .filter(|file| file.starts_with(&plan.layout.root) && !ours(file))
+            .filter(|file| bundled(file) || file.starts_with(&plan.layout.root) && !ours(file))
             .cloned()
             .collect();
         own_files.sort_unstable();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
-    /// This project's reference client.
+    /// This project's reference client, with the defects that the recipe's `DEFECT_` defines select.
     Bundled,
     /// A library's root, or its `src`.
     Folder(PathBuf),

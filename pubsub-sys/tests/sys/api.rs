@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use client_api::*;
 use pubsub_sys::*;
 use rstest::rstest;
 
@@ -35,7 +36,7 @@ fn connect(login: bool, will: bool, clean: Option<bool>) -> Call {
 fn sent(text: bool, flash: bool, qos: Option<u8>, retain: Option<bool>) -> Call {
     Call::Publish(Publish {
         text,
-        progmem: flash.then_some(pubsub_sys::Memory::Flash),
+        progmem: flash.then_some(client_api::Memory::Flash),
         qos,
         retain,
         ..publish("xy")
@@ -43,7 +44,7 @@ fn sent(text: bool, flash: bool, qos: Option<u8>, retain: Option<bool>) -> Call 
 }
 
 fn begin(length: u64, qos: Option<u8>) -> Call {
-    Call::BeginPublish { topic: "t".into(), length, qos, retain: true }
+    Call::from(Extension::BeginPublish { topic: "t".into(), length, qos, retain: true })
 }
 
 #[rstest]
@@ -64,17 +65,17 @@ fn every_shape_has_the_common_api(
         (sent(false, true, None, Some(true)), 1, "flash t ends y r1;"),
         (Call::Publish(publish(Arg::Null)), 1, "text t=NULL;"),
         (begin(0x123, None), 1, "begin t 123 r1;"),
-        (Call::Write("abc".into()), 3, "abc"),
-        (Call::WriteByte(b'z'), 1, "z"),
-        (Call::Print("ab".into()), 2, "ab"),
-        (Call::PrintlnNumber(-5), 4, "-5\r\n"),
-        (Call::EndPublish, 7, ""),
+        (Call::from(Extension::Write("abc".into())), 3, "abc"),
+        (Call::from(Extension::WriteByte(b'z')), 1, "z"),
+        (Call::from(Extension::Print("ab".into())), 2, "ab"),
+        (Call::from(Extension::PrintlnNumber(-5)), 4, "-5\r\n"),
+        (Call::from(Extension::EndPublish), 7, ""),
         (subscribe("f"), 1, "subscribe f;"),
         (Call::Subscribe { filter: "f".into(), qos: Some(2) }, 1, "subscribe f q2;"),
         (Call::Unsubscribe("f".into()), 1, "unsubscribe f;"),
-        (Call::SetCallback(true), 0, "callback 1;"),
-        (Call::SetCallback(false), 0, "callback 0;"),
-        (Call::SetStream, 0, "stream;"),
+        (Call::from(Extension::SetCallback(true)), 0, "callback 1;"),
+        (Call::from(Extension::SetCallback(false)), 0, "callback 0;"),
+        (Call::from(Extension::SetStream), 0, "stream;"),
         (Call::Connected, 0, ""),
     ] {
         assert_eq!(outcome(shape, &call), Ok((result, said.into())), "{call:?}");
@@ -87,14 +88,14 @@ fn every_shape_has_the_common_api(
 #[case(V2_8, Call::SetBufferSize(9), Some((1, "buffer 9;")))]
 #[case(V2_8, Call::SendBufferSize, Some((10, "")))]
 #[case(V2_8, Call::Disconnect, Some((0, "disconnect;")))]
-#[case(V2_8, Call::SetCapturingCallback, None)]
+#[case(V2_8, Call::from(Extension::SetCapturingCallback), None)]
 #[case(V2_8, begin(u64::MAX, None), Some((1, "begin t ffffffff r1;")))]
 #[case(V2_8, sent(true, false, Some(1), None), None)]
 #[case(V2_8, sent(false, true, Some(1), None), None)]
 #[case(V2_7, Call::SetKeepAlive(9), None)]
 #[case(V2_7, Call::SetBufferSize(9), None)]
 #[case(V2_7, Call::ReceiveBufferSize, Some((128, "")))]
-#[case(PUBSUBCLIENT3, Call::SetCapturingCallback, Some((0, "callback 1;")))]
+#[case(PUBSUBCLIENT3, Call::from(Extension::SetCapturingCallback), Some((0, "callback 1;")))]
 #[case(PUBSUBCLIENT3, sent(true, false, Some(2), None), Some((1, "text q2 r0;")))]
 #[case(PUBSUBCLIENT3, sent(false, false, Some(1), Some(true)), Some((1, "bytes q1 r1;")))]
 #[case(PUBSUBCLIENT3, sent(true, true, Some(2), None), Some((1, "flash text q2;")))]
@@ -120,26 +121,29 @@ fn shapes_differ(#[case] shape: Shape, #[case] call: Call, #[case] expected: Opt
 #[case(Address::TemporaryHost("far".into()), "Text;far:80;")]
 fn a_server_is_named_in_every_form(#[case] address: Address, #[case] said: &str) {
     let server = Server { address, port: 80 };
-    assert_eq!(outcome(V2_8, &Call::SetServer(server.clone())), Ok((0, said.into())));
+    assert_eq!(
+        outcome(V2_8, &Call::from(Extension::SetServer(server.clone()))),
+        Ok((0, said.into()))
+    );
     for (callback, stream, more) in [
         (false, false, ""),
         (false, true, "stream;"),
         (true, false, "callback 1;"),
         (true, true, "callback 1;stream;"),
     ] {
-        let new = Call::New(Constructor::Server { server: server.clone(), callback, stream });
+        let new = Call::from(Constructor::Server { server: server.clone(), callback, stream });
         assert_eq!(outcome(V2_8, &new), Ok((0, format!("{said}{more}"))));
     }
 }
 
 #[rstest]
-#[case(Call::Copy { keep_copy: true }, 1)]
-#[case(Call::Copy { keep_copy: false }, 1)]
-#[case(Call::AssignToOther, 1)]
-#[case(Call::AssignTemporary, 0)]
+#[case(Call::from(Extension::CopyClient { keep_copy: true }), 1)]
+#[case(Call::from(Extension::CopyClient { keep_copy: false }), 1)]
+#[case(Call::from(Extension::AssignToOther), 1)]
+#[case(Call::from(Extension::AssignTemporary), 0)]
 fn copies_if_the_class_allows(#[case] call: Call, #[case] keeps_transport: i64) {
     let (_, handle) = Recorder::with_client(library("shapes", V2_8));
-    handle.call(&Call::SetClient(1)).unwrap();
+    handle.call(&Call::from(Extension::SetClient(1))).unwrap();
     assert_eq!(handle.call(&call), Ok(1));
     assert_eq!(handle.call(&Call::Connected), Ok(keeps_transport));
     assert_eq!(outcome(TASMOTA, &call), Ok((0, String::new())));
@@ -148,29 +152,32 @@ fn copies_if_the_class_allows(#[case] call: Call, #[case] keeps_transport: i64) 
 #[rstest]
 fn a_forgotten_member_is_dirty(#[values(Constructor::Bare, Constructor::Client)] new: Constructor) {
     let handle = Handle::new(library("shapes", V2_8), Rc::new(Recorder::default()));
-    assert_eq!(handle.call(&Call::State), Err(Unsupported::NoClient));
-    handle.call(&Call::New(new)).unwrap();
-    assert_eq!(handle.call(&Call::State), Ok(0xA5));
+    assert_eq!(handle.call(&Call::from(Extension::State)), Err(Unsupported::NoClient));
+    handle.call(&Call::from(new)).unwrap();
+    assert_eq!(handle.call(&Call::from(Extension::State)), Ok(0xA5));
 }
 
 /// Delivers `inbound` to `callback`, and returns the log.
 fn delivered(shape: Shape, inbound: &str, callback: fn(&Handle, &Message) -> String) -> String {
     let (recorder, handle) = Recorder::with_client(library("shapes", shape));
-    handle.call(&Call::SetCallback(true)).unwrap();
+    handle.call(&Call::from(Extension::SetCallback(true))).unwrap();
     recorder.log.take();
     recorder.inbound.borrow_mut().extend(inbound.bytes());
     recorder.callback.replace(Some(Box::new(callback)));
     assert_eq!(handle.call(&Call::Loop), Ok(1));
-    assert_eq!(handle.call(&Call::Write(Arg::Topic)), Err(Unsupported::OutsideCallback));
+    assert_eq!(
+        handle.call(&Call::from(Extension::Write(Arg::Topic))),
+        Err(Unsupported::OutsideCallback)
+    );
     recorder.log.take()
 }
 
 #[rstest]
 fn the_callback_may_call_back(#[values(V2_8, PUBSUBCLIENT3, TASMOTA, ODD)] shape: Shape) {
     let log = delivered(shape, "hey", |client, message| {
-        client.call(&Call::Write(Arg::Topic)).unwrap();
-        client.call(&Call::Write(Arg::Payload)).unwrap();
-        let refused = client.call(&Call::New(Constructor::Bare));
+        client.call(&Call::from(Extension::Write(Arg::Topic))).unwrap();
+        client.call(&Call::from(Extension::Write(Arg::Payload))).unwrap();
+        let refused = client.call(&Call::from(Constructor::Bare));
         format!(" {:?} {:?} {refused:?}", message.topic(), message.payload())
     });
     assert_eq!(log, "inhey [105, 110] Some([104, 101, 121]) Err(InsideCallback)");
@@ -191,9 +198,9 @@ fn a_nul_past_a_buffer_in_the_object_is_seen(#[case] payload: &str, #[case] expe
 
 #[test]
 fn defaults_come_from_the_macros() {
-    let plain = Defaults { buffer: 256, keep_alive: 15, socket_timeout: 15, transfer_limit: None };
+    let plain = Settings { buffer: 256, keep_alive: 15, socket_timeout: 15, transfer_limit: None };
     assert_eq!(library("shapes", V2_8).defaults(), plain);
     let defines = ["MQTT_KEEPALIVE=1", "MQTT_MAX_TRANSFER_SIZE=80", " MQTT_KEEPALIVE = 60"];
-    let tuned = Defaults { keep_alive: 60, transfer_limit: Some(80), ..plain };
+    let tuned = Settings { keep_alive: 60, transfer_limit: Some(80), ..plain };
     assert_eq!(library("shapes", &defines).defaults(), tuned);
 }

@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::thread;
 
+use client_api::*;
 use pubsub_sys::*;
 use rstest::rstest;
 use tempfile::TempDir;
@@ -49,7 +50,7 @@ impl Project {
 
     fn state(&self, toolchain: &Toolchain) -> i64 {
         let library = load(&toolchain.build(&self.recipe).unwrap().path);
-        Recorder::with_client(library).1.call(&Call::State).unwrap()
+        Recorder::with_client(library).1.call(&Call::from(Extension::State)).unwrap()
     }
 
     /// A toolchain whose compiler is this shell script, run in the project's folder.

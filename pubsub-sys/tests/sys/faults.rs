@@ -3,12 +3,13 @@
 use std::env;
 use std::process::Command;
 
+use client_api::*;
 use pubsub_sys::*;
 use rstest::rstest;
 
 use crate::support::{Recorder, fixture, library, load, publish, recipe, subscribe, toolchain};
 
-fn unruly() -> Handle {
+fn unruly() -> std::rc::Rc<Handle> {
     Recorder::with_client(library("unruly", &[])).1
 }
 
@@ -28,17 +29,18 @@ fn the_heap_is_accounted_for(#[case] deed: &str, #[case] result: i64, #[case] le
 #[test]
 fn the_nth_allocation_fails_once() {
     let handle = unruly();
-    let keep = || (handle.call(&subscribe("keep")).unwrap(), handle.allocation_failed());
-    assert_eq!(keep(), (1, false));
+    let keep = || handle.call(&subscribe("keep")).unwrap();
+    assert_eq!(keep(), 1);
     handle.fail_allocation(2);
-    assert_eq!([keep(), keep(), keep()], [(1, false), (0, true), (1, true)]);
+    assert_eq!([keep(), keep(), keep()], [1, 0, 1]);
     assert_eq!(handle.allocations(), 4);
     assert!(handle.finish().is_empty());
 }
 
 #[test]
 fn random_numbers_repeat_for_each_handle() {
-    let draw = |handle: Handle| [(); 2].map(|()| handle.call(&subscribe("random")).unwrap());
+    let draw =
+        |handle: std::rc::Rc<Handle>| [(); 2].map(|()| handle.call(&subscribe("random")).unwrap());
     let first = draw(unruly());
     assert_ne!(first[0], first[1]);
     assert_eq!(first, draw(unruly()));
@@ -52,15 +54,19 @@ fn work(path: &str, deed: &str) {
     let (_, handle) = Recorder::with_client(load(path.as_ref()));
     let flash = |text| {
         handle.call(&Call::Publish(
-            Publish { text, ..publish("x") }.progmem(pubsub_sys::Memory::Flash),
+            Publish { text, ..publish("x") }.progmem(client_api::Memory::Flash),
         ))
     };
+    // SAFETY: this process is there to die of it.
+    let check = |check| unsafe { handle.self_check(check) };
     match deed {
-        "shim" => assert_eq!(handle.exercise_shim(), 0),
-        "plant overflow" => handle.plant(Plant::Overflow),
-        "plant undefined" => handle.plant(Plant::Undefined),
-        "plant leak" => handle.plant(Plant::Leak),
-        "copy" => assert_eq!(handle.call(&Call::Copy { keep_copy: true }), Ok(1)),
+        "shim" => assert_eq!(check(SelfCheck::Shim), 0),
+        "plant overflow" => _ = check(SelfCheck::Overflow),
+        "plant undefined" => _ = check(SelfCheck::Undefined),
+        "plant leak" => _ = check(SelfCheck::Leak),
+        "copy" => {
+            assert_eq!(handle.call(&Call::from(Extension::CopyClient { keep_copy: true })), Ok(1))
+        }
         "flash as RAM" => _ = flash(true),
         "flash overread" => _ = flash(false),
         _ => _ = handle.call(&subscribe(deed)),

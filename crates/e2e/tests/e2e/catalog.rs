@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 
 use conform_runner::statements;
-use pubsub_conform::CATALOG;
 
 use crate::user::*;
 

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pubsub_conform::{CATALOG, defect_define};
+use pubsub_conform::defect_define;
 
 use crate::user::*;
 

@@ -128,13 +128,14 @@ fn exploring_saves_a_new_defect_as_scenarios_that_replay() {
 
 #[rstest]
 #[case::its_own("F-05", GREEN, "explained: F-05")]
-#[case::another("F-11", RED, "no open finding makes the reference client fail it")]
+#[case::another("F-11", RED, "UNEXPLAINED: The client splices")]
 fn only_the_right_open_finding_explains_a_failure(
     #[case] open: &str,
     #[case] status: i32,
     #[case] words: &str,
 ) {
-    let user = User::with_library();
+    let user = User::new();
+    user.copy_with_defects("lib", &["F-05"]);
     user.write("findings.toml", format!("[subjects.mine.findings]\n{open} = \"open\"\n"));
-    user.run("--library lib --define DEFECT_F05 --explore 2").ends(status).says(words);
+    user.run("--library lib --explore 2").ends(status).says(words);
 }

@@ -174,15 +174,15 @@ fn a_capability(
 
 #[test]
 fn the_flip() {
-    let user = User::with_library();
-    user.edit("lib/delivery.cpp", "if (!CARELESS(F02)) return reject();", "/* unchecked */");
+    let user = User::new();
+    user.copy_with_defects("lib", &["F-02"]);
     user.write(
         "findings.toml",
         "[subjects.mine.findings]\nF-02 = { status = \"open\", fails = [\"memory\"] }\n",
     );
     let open = user.run("--library lib").ends(GREEN).says("open findings (1):\n  F-02");
 
-    user.edit("lib/delivery.cpp", "/* unchecked */", "return reject();");
+    user.copy_reference("lib");
     let fixed =
         user.run("--library lib").ends(RED).says("Unexpected pass: F-02").says("findings.toml:2:");
     assert_eq!(fixed.cases("FAILED").len(), open.text.matches("[F-02 open]").count());
@@ -214,7 +214,10 @@ fn a_failure_explains_itself_and_its_rerun_command_works() {
 #[test]
 fn expected_failures_and_passes_are_shown_on_request() {
     let user = User::new();
-    user.run("--finding F-11").ends(GREEN).says("a stand-in").never_says("expected:");
+    user.run("--finding F-11")
+        .ends(GREEN)
+        .says("the bundled reference client")
+        .never_says("expected:");
     user.run("--finding F-11 --nocapture")
         .ends(GREEN)
         .says("expected:    sends e0 00 (DISCONNECT)");

@@ -2,8 +2,8 @@
 
 use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
 
-use super::Report;
-use super::case::{Case, CaseVerdict};
+use super::case::{CaseRow, CaseVerdict};
+use super::json::Report;
 
 impl Report {
     pub fn junit(&self) -> String {
@@ -22,13 +22,13 @@ impl Report {
     }
 }
 
-fn test_case(case: &Case) -> TestCase {
+fn test_case(case: &CaseRow) -> TestCase {
     let mut test = TestCase::new(&case.name, status(case));
     test.set_classname(case.suite);
     test
 }
 
-fn status(case: &Case) -> TestCaseStatus {
+fn status(case: &CaseRow) -> TestCaseStatus {
     let mut status = match (case.verdict, case.cause) {
         (CaseVerdict::Ok, _) => return TestCaseStatus::success(),
         (CaseVerdict::ExpectedFailure | CaseVerdict::Skipped, _) => TestCaseStatus::skipped(),
@@ -52,14 +52,14 @@ fn status(case: &Case) -> TestCaseStatus {
     status
 }
 
-fn explanation(case: &Case) -> String {
+fn explanation(case: &CaseRow) -> String {
     let mut lines: Vec<_> =
         case.facts().iter().map(|(label, value)| format!("{label}: {value}")).collect();
     if let Some(shown) = &case.failure {
         for (index, line) in shown.timeline.iter().enumerate() {
             lines.extend(shown.gap_before(index).into_iter().chain([line.to_string()]));
         }
-        lines.push(shown.failure.output.clone());
+        lines.push(shown.output.clone());
     }
     lines.extend(case.reason.clone());
     lines.push(format!("rerun: {}", case.rerun));
