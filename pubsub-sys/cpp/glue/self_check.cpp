@@ -62,6 +62,7 @@ int checkPrinting() {
     Page page;
     CHECK(page.println(byte(200)) == 5 && page.text == "200\r\n");
     CHECK(page.printf("%300d", 1) == 300);
+    CHECK(page.write(0) == 1 && page.text.length() == 306);
     return failed;
 }
 
@@ -82,6 +83,9 @@ int checkCore() {
     memcpy_P(copy, text, sizeof text);
     CHECK(strcmp_P(copy, text) == 0 && pgm_read_byte_near(text + 5) == 0);
     CHECK(strlen_P(PSTR("")) == 0 && strnlen_P(text, 2) == 2);
+    auto* copier = &memcpy_P;
+    CHECK(copier(copy, text + 1, 5) == copy && strcmp(copy, "lash") == 0);
+    CHECK(word(1, 2) == 0x0102 && word(7) == 7);
     CHECK(min(300, byte(7)) == 7 && max(1UL, 2) == 2 && random(5, 6) == 5 && random(0) == 0);
     return failed;
 }

@@ -50,6 +50,28 @@ size_t Stream::readBytes(uint8_t* bytes, size_t size) {
 
 size_t Stream::readBytes(char* text, size_t size) { return readBytes(reinterpret_cast<uint8_t*>(text), size); }
 
+size_t Stream::readBytesUntil(char terminator, uint8_t* bytes, size_t size) {
+    size_t count = 0;
+    for (int value; count < size && (value = timedRead()) >= 0 && value != byte(terminator);) bytes[count++] = value;
+    return count;
+}
+
+size_t Stream::readBytesUntil(char terminator, char* text, size_t size) {
+    return readBytesUntil(terminator, reinterpret_cast<uint8_t*>(text), size);
+}
+
+String Stream::readString() {
+    String text;
+    for (char letter; readBytes(&letter, 1);) text += letter;
+    return text;
+}
+
+String Stream::readStringUntil(char terminator) {
+    String text;
+    for (char letter; readBytesUntil(terminator, &letter, 1);) text += letter;
+    return text;
+}
+
 int HardwareSerial::available() { return 0; }
 int HardwareSerial::read() { return -1; }
 int HardwareSerial::peek() { return -1; }

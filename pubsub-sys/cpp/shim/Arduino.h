@@ -59,6 +59,10 @@ char* ultoa(unsigned long value, char* text, int base);
 #include "Stream.h"
 #include "WString.h"
 
+inline word makeWord(word value) { return value; }
+inline word makeWord(byte high, byte low) { return high << 8 | low; }
+#define word(...) makeWord(__VA_ARGS__)
+
 // The same sequence for every client, so that a run can be repeated; the seed is ignored.
 long random(long limit);
 long random(long low, long limit);

@@ -11,6 +11,13 @@
 #define OCT 8
 #define BIN 2
 
+template <class>
+struct PscOnlyInt {};
+template <>
+struct PscOnlyInt<int> {
+    using Size = size_t;
+};
+
 class Print {
 public:
     virtual ~Print();
@@ -20,6 +27,11 @@ public:
     virtual size_t write(const uint8_t* bytes, size_t size);
     size_t write(const char* text);
     size_t write(const char* text, size_t size);
+    // Keeps write(0) from being ambiguous. A plain overload would make other numbers so.
+    template <class Int>
+    typename PscOnlyInt<Int>::Size write(Int value) {
+        return write(static_cast<uint8_t>(value));
+    }
     virtual int availableForWrite();
     virtual void flush();
 

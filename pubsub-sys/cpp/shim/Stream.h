@@ -13,6 +13,11 @@ public:
     // Waits up to the time-out for each byte.
     size_t readBytes(uint8_t* bytes, size_t size);
     size_t readBytes(char* text, size_t size);
+    // The terminator is read, and left out.
+    size_t readBytesUntil(char terminator, uint8_t* bytes, size_t size);
+    size_t readBytesUntil(char terminator, char* text, size_t size);
+    String readString();
+    String readStringUntil(char terminator);
 
 protected:
     int timedRead();

@@ -46,6 +46,8 @@ String& String::operator=(String other) noexcept {
 
 bool String::reserve(unsigned int capacity) {
     if (capacity <= capacity_) return true;
+    // With a 32-bit long, the room for the terminator would wrap to 0, and realloc would free the text.
+    if (capacity == UINT_MAX) return false;
     char* grown = static_cast<char*>(realloc(text_, capacity + 1UL));
     if (!grown) return false;
     grown[length_] = 0;

@@ -32,6 +32,11 @@ const void* psc_flash(const void* address);
 #define pgm_read_dword_near pgm_read_dword
 #define pgm_read_byte_far pgm_read_byte
 
+// On a board these are functions, whose address can be taken. A call goes to the macro of that name.
+static inline void* memcpy_P(void* to, const void* from, size_t size) { return memcpy(to, psc_flash(from), size); }
+static inline size_t strlen_P(const char* text) { return strlen(PSC_FLASH(char, text)); }
+static inline size_t strnlen_P(const char* text, size_t limit) { return strnlen(PSC_FLASH(char, text), limit); }
+
 #define memcpy_P(to, from, size) memcpy(to, PSC_FLASH(void, from), size)
 #define memcmp_P(ram, flash, size) memcmp(ram, PSC_FLASH(void, flash), size)
 #define strlen_P(text) strlen(PSC_FLASH(char, text))
