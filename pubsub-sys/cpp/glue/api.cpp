@@ -18,7 +18,22 @@ enum { MQTT_CONNECTION_TIMEOUT = -4, PSC_STATES };
 }  // namespace psc
 
 // Last, so that its macros reach nothing above.
-#include <PubSubClient.h>
+#ifndef PSC_HEADER
+#define PSC_HEADER <PubSubClient.h>
+#define PSC_CLASS PubSubClient
+#endif
+#include PSC_HEADER
+
+// The header may open its namespace only under some #if, so the class is not named through it.
+#ifdef PSC_NAMESPACE
+namespace PSC_NAMESPACE {}
+#endif
+namespace psc_library {
+#ifdef PSC_NAMESPACE
+using namespace PSC_NAMESPACE;
+#endif
+using Tested = PSC_CLASS;
+}  // namespace psc_library
 
 #ifndef MQTT_MAX_PACKET_SIZE
 #define MQTT_MAX_PACKET_SIZE 256
@@ -85,15 +100,37 @@ Result operator,(const Value& value, Result) {
 #include "entries.def"
 #undef c
 
+#define PSC_FIND(name) find##name(Args{}, static_cast<psc_library::Tested*>(nullptr))
+
+// A library that no case could test is refused here. The build reads what follows "psc: ".
+template <Function function>
+constexpr bool offered = true;
+template <>
+constexpr bool offered<nullptr> = false;
+static_assert(offered<PSC_FIND(SetServerHost)> || offered<PSC_FIND(SetServerIp)>, "psc: lacks setServer(host, port)");
+static_assert(offered<PSC_FIND(Connect)>, "psc: lacks connect(id)");
+static_assert(offered<PSC_FIND(Loop)>, "psc: lacks loop()");
+
+// Compared as text, since a library may give these names any meaning, or none.
+#define PSC_QUOTE(...) #__VA_ARGS__
+#define PSC_IS(macro, level) spells(PSC_QUOTE(macro), level)
+constexpr bool spells(const char* text, char level) {
+    while (*text == '(' || *text == '0' || *text == 'x') text++;
+    return text[0] == level && (!text[1] || text[1] == ')' || text[1] == 'u' || text[1] == 'U');
+}
+static_assert(!PSC_IS(MQTT_VERSION, '3'), "psc: speaks MQTT 3.1");
+static_assert(!PSC_IS(MQTT_VERSION, '5') || !PSC_IS(MQTT_VERSION_3_1_1, '4'), "psc: speaks MQTT 5");
+static_assert(!PSC_IS(MQTTPROTOCOLVERSION, '3') || PSC_IS(MQTT_VERSION_3_1_1, '4'), "psc: speaks MQTT 3.1");
+
 constexpr Entry entries[] = {
-#define ENTRY(name, ...) {#name, find##name(Args{}, static_cast<PubSubClient*>(nullptr))},
+#define ENTRY(name, ...) {#name, PSC_FIND(name)},
 #include "entries.def"
 };
 
 const Api api = {
     entries,
     sizeof entries / sizeof *entries,
-    sizeof(PubSubClient),
+    sizeof(psc_library::Tested),
     static_cast<size_t>(MQTT_MAX_PACKET_SIZE),
     static_cast<size_t>(MQTT_MAX_TRANSFER_SIZE),
     static_cast<uint16_t>(MQTT_KEEPALIVE),

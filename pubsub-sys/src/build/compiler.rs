@@ -12,10 +12,11 @@ use serde::{Deserialize, Serialize};
 use which::which;
 
 use super::cache::Cache;
+use super::complaint::Complaint;
 use super::files::{changed_at, refuse_wide_text};
 use super::flag_files::FlagFiles;
 
-/// How much of what a failed compiler says is shown. The first errors are the cause of the rest.
+/// How much of what a failed compiler says is read. The first errors are the cause of the rest.
 const LONGEST_COMPLAINT: usize = 32 << 10;
 
 /// Variables that change what a compiler does without showing on its command line.
@@ -78,6 +79,12 @@ impl Compiler {
         self.version.contains("clang")
     }
 
+    /// The last `-std=` of `CXX` and `CXXFLAGS`.
+    pub fn dialect(&self) -> Option<&str> {
+        let arguments = self.invocation.arguments.iter().filter_map(|argument| argument.to_str());
+        arguments.rev().find(|argument| argument.starts_with("-std="))
+    }
+
     /// Whether gold is installed beside this compiler's own linker, and `CXXFLAGS` chooses no
     /// other. A compiler that brings its own binutils may pass options that the system's gold lacks.
     pub fn may_use_gold(&self, cache: &Cache) -> Result<bool> {
@@ -117,13 +124,29 @@ impl Compiler {
         let mut command = self.command();
         command.args(flags).args(["-MD", "-MT", "object", "-MF"]);
         command.arg(object.with_extension("d")).arg("-c").arg(source).arg("-o").arg(object);
-        self.run(&mut command).with_context(|| format!("cannot compile {}", source.display()))?;
+        self.run(&mut command)?;
         Ok(())
     }
 
-    pub fn link(&self, flags: &[OsString], objects: &[&Path], output: &Path) -> Result<()> {
+    /// Of `offered`, it takes only those that define a symbol that is needed.
+    pub fn link(
+        &self,
+        flags: &[OsString],
+        objects: &[&Path],
+        offered: &[&Path],
+        output: &Path,
+    ) -> Result<()> {
         let mut command = self.command();
-        command.args(objects).args(flags).arg("-o").arg(output);
+        command.args(objects);
+        let scratch = tempfile::tempdir_in(output.parent().unwrap_or(output))?;
+        if !offered.is_empty() {
+            let archive = scratch.path().join("offered.a");
+            // With `q`, two objects may have one name.
+            let mut archiver = Command::new(self.ask("-print-prog-name=ar")?);
+            self.run(archiver.arg("qcs").arg(&archive).args(offered))?;
+            command.arg(archive);
+        }
+        command.args(flags).arg("-o").arg(output);
         self.run(&mut command).context("cannot link the library")?;
         Ok(())
     }
@@ -145,8 +168,8 @@ impl Compiler {
             .map(Path::new)
             .filter(|file| file.is_file())
             .try_for_each(refuse_wide_text)?;
-        let cut = if shown.len() < output.stderr.len() { "\n[the rest is left out]" } else { "" };
-        bail!("{program} failed ({}):\n{}{cut}", output.status, words.trim_end())
+        let heading = format!("{program} failed ({})", output.status);
+        bail!(Complaint { heading, words: words.into_owned() })
     }
 
     fn command(&self) -> Command {

@@ -7,13 +7,17 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
+use super::build_flags::BuildFlags;
 use super::files::refuse_wide_text;
+use super::source_filter::SourceFilter;
 
 pub struct Manifest {
     pub name: Option<String>,
     pub version: Option<String>,
     pub source_folder: String,
     pub include_folder: String,
+    pub flags: BuildFlags,
+    pub source_filter: SourceFilter,
 }
 
 impl Default for Manifest {
@@ -23,6 +27,8 @@ impl Default for Manifest {
             version: None,
             source_folder: "src".into(),
             include_folder: "include".into(),
+            flags: BuildFlags::default(),
+            source_filter: SourceFilter::default(),
         }
     }
 }
@@ -54,14 +60,27 @@ impl Manifest {
             );
             Ok(found.or_else(|| filled(unquoted(json[key].as_str()?))))
         };
+        let in_key = |key: &str| format!("cannot read build.{key} in {}", json_path.display());
+        let flags = texts(&json["build"]["flags"]).and_then(|lines| BuildFlags::parse(&lines));
+        let filter =
+            texts(&json["build"]["srcFilter"]).and_then(|it| SourceFilter::parse(&it.join(" ")));
         let usual = Self::default();
         Ok(Self {
             name: identity("name")?,
             version: identity("version")?,
             source_folder: in_json("/build/srcDir").unwrap_or(usual.source_folder),
             include_folder: in_json("/build/includeDir").unwrap_or(usual.include_folder),
+            flags: flags.with_context(|| in_key("flags"))?,
+            source_filter: filter.with_context(|| in_key("srcFilter"))?,
         })
     }
+}
+
+/// PlatformIO takes one string where it takes a list.
+fn texts(value: &Value) -> Result<Vec<&str>> {
+    let items = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    let given = items.iter().filter(|item| !item.is_null());
+    given.map(|item| item.as_str().with_context(|| format!("{item} is not a string"))).collect()
 }
 
 fn unquoted(value: &str) -> &str {

@@ -1,13 +1,20 @@
 //! From a folder of C++ to a cached shared object.
 
+mod advice;
+mod assembly;
+mod build_flags;
 mod cache;
+mod class;
 mod compiler;
+mod complaint;
+mod core_headers;
 mod defects;
 mod define;
 mod embedded;
 mod files;
 mod flag_files;
 mod layout;
+mod listing;
 mod lookups;
 mod manifest;
 mod object;
@@ -15,21 +22,24 @@ mod parallel;
 mod plan;
 mod recipe;
 mod sanitizer;
+mod search;
+mod source_filter;
+mod tokens;
 
+use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::{env, fs};
 
-use anyhow::{Context, Result, bail};
-use rayon::prelude::*;
+use anyhow::{Context, Error, Result, anyhow};
 
+use assembly::{Assembly, Changed, Linked};
 use cache::{Cache, Entry};
 use compiler::Compiler;
+use complaint::Complaint;
+use core_headers::CoreHeaders;
 pub use defects::ReferenceClient;
-use files::Snapshot;
 pub use layout::Layout;
-use object::Object;
 use plan::Plan;
 pub use recipe::{Recipe, Source};
 
@@ -50,12 +60,7 @@ pub struct Built {
 impl Built {
     /// Whether `word` appears in a source or header of the library that went into the build.
     pub fn mentions(&self, word: &str) -> bool {
-        let mut contents = self.own_files.iter().filter_map(|file| fs::read(file).ok());
-        contents.any(|bytes| {
-            String::from_utf8_lossy(&bytes)
-                .split(|letter| !define::is_identifier_letter(letter))
-                .any(|found| found == word)
-        })
+        self.own_files.iter().any(|file| tokens::mentions(file, word))
     }
 }
 
@@ -100,38 +105,70 @@ impl Toolchain {
             // A missing runtime is better explained here than by the linker.
             self.worker_env(true)?;
         }
-        for _ in 0..ATTEMPTS {
-            let plan = Plan::new(recipe, &self.compiler, &self.cache)?;
-            let snapshot = Snapshot::default();
-            let obtain = |unit| Object::obtain(unit, &self.compiler, &self.cache, &snapshot);
-            let objects: Vec<_> =
-                parallel::on_cores(|| plan.units.par_iter().with_max_len(1).map(obtain).collect());
-            // Only now, so that the error is the first unit's, and not the fastest's.
-            let objects = objects.into_iter().collect::<Result<Vec<_>>>()?;
-            if let Some(objects) = objects.into_iter().collect() {
-                return self.link(plan, objects);
+        let (mut core, mut attempts) = (CoreHeaders::default(), 1);
+        // The failure with `ARDUINO` defined, which is the one to tell if hiding that does not help.
+        let mut as_on_a_board = None;
+        loop {
+            let plan = Plan::new(recipe, &core, &self.compiler, &self.cache)?;
+            let error = match Assembly::new(&plan, &self.compiler, &self.cache).build() {
+                Ok(linked) => return self.keep(plan, linked),
+                Err(error) => error,
+            };
+            match error.downcast_ref::<Complaint>() {
+                None if error.is::<Changed>() && attempts < ATTEMPTS => attempts += 1,
+                Some(complaint) if core.supply(complaint) => {}
+                Some(complaint) if !core.hides_arduino && may_have_host_branch(complaint) => {
+                    core.hides_arduino = true;
+                    as_on_a_board = Some(error);
+                }
+                _ => {
+                    return Err(self.explain(
+                        as_on_a_board.unwrap_or(error),
+                        recipe,
+                        &core,
+                        &plan.layout,
+                    ));
+                }
             }
         }
-        bail!("the library's files keep changing while they are compiled")
     }
 
-    fn link(&self, plan: Plan, objects: Vec<Object>) -> Result<Built> {
-        let inputs: Vec<_> = objects.iter().map(|object| object.path.as_path()).collect();
-        let entry = self.cache.entry("library", (&self.compiler, &plan.link_flags, &inputs))?;
-        let link = |output: &Path| self.compiler.link(&plan.link_flags, &inputs, output);
-        let path = parallel::on_cores(|| entry.file("library.so", link))?;
+    /// Adds what would help.
+    fn explain(&self, error: Error, recipe: &Recipe, core: &CoreHeaders, layout: &Layout) -> Error {
+        let Some(complaint) = error.downcast_ref::<Complaint>() else { return error };
+        if let Some(words) = advice::for_api(complaint, layout) {
+            return anyhow!(words);
+        }
+        if let Some(version) = advice::other_version(complaint) {
+            let mut recipe = recipe.clone();
+            recipe.defines.push(advice::SELECTS_311.into());
+            let checked = Plan::new(&recipe, core, &self.compiler, &self.cache)
+                .and_then(|plan| Assembly::new(&plan, &self.compiler, &self.cache).check_api());
+            return anyhow!(advice::for_version(version, layout, checked.is_ok()));
+        }
+        match &recipe.source {
+            Source::Folder(named) => {
+                anyhow!("{error:#}{}", advice::hints(complaint, layout, named))
+            }
+            Source::Bundled => error,
+        }
+    }
 
+    fn keep(&self, plan: Plan, Linked { path, entry, inputs }: Linked) -> Result<Built> {
         let ours = |file: &Path| plan.ours.iter().any(|entry| file.starts_with(&entry.folder));
         let bundled = |file: &Path| plan.bundled.iter().any(|it| file.starts_with(&it.folder));
-        let mut own_files: Vec<_> = (objects.iter().flat_map(|object| &object.inputs))
-            .filter(|file| bundled(file) || file.starts_with(&plan.layout.root) && !ours(file))
-            .cloned()
-            .collect();
-        own_files.sort_unstable();
-        own_files.dedup();
+        let is_own =
+            |file: &PathBuf| bundled(file) || file.starts_with(&plan.layout.root) && !ours(file);
+        let own_files = inputs.into_iter().filter(is_own).collect();
 
         let in_use = Arc::new([entry].into_iter().chain(plan.bundled).collect());
         self.cache.trim()?;
         Ok(Built { path, folder: plan.layout.root, own_files, _in_use: in_use })
     }
+}
+
+/// Whether a header is missing, in a file that asks if it is built by Arduino.
+fn may_have_host_branch(complaint: &Complaint) -> bool {
+    complaint.missing_header().is_some()
+        && complaint.place().is_some_and(|(file, _)| tokens::mentions(file, "ARDUINO"))
 }

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 pub enum Source {
     /// This project's reference client, with the defects that the recipe's `DEFECT_` defines select.
     Bundled,
-    /// A library's root, or its `src`.
+    /// A library's root, its `src`, its header, or a folder with one copy below it.
     Folder(PathBuf),
 }
 

@@ -10,10 +10,8 @@ use pubsub_sys::*;
 use rstest::rstest;
 use tempfile::TempDir;
 
-use crate::support::{Recorder, folder, load, recipe, toolchain, utf16};
+use crate::support::{HEADER, Recorder, folder, load, recipe, toolchain, utf16};
 
-const HEADER: &str = "#include <Client.h>
-    struct PubSubClient { PubSubClient(Client&) {} int state(); };";
 const SOURCE: &str = "#include \"PubSubClient.h\"
     #include <value.h>
     int PubSubClient::state() { return VALUE + 0; }";
@@ -214,13 +212,13 @@ fn mentions_whole_words_of_the_library_alone() {
 #[case::a_list_of_defines(SOURCE, "A=1,B=2", "give \"B=2\" on its own")]
 #[case::a_define_and_a_flag(SOURCE, "A=1 -UB", "give \"-UB\" on its own")]
 #[case::a_macro_and_a_define(SOURCE, "A(x) -DB=2", "is not a define")]
-#[case::endless_errors(&"int a = b;\n".repeat(500), "PLAIN", "[the rest is left out]")]
+#[case::endless_errors(&"int a = b;\n".repeat(500), "PLAIN", "PubSubClient.cpp:1:9: error")]
 fn a_failed_build_says_why(#[case] source: &str, #[case] define: &str, #[case] words: &str) {
     let mut project = Project::new();
     project.save("lib/PubSubClient.cpp", source);
     project.recipe.defines.push(define.into());
     let error = format!("{:#}", toolchain().build(&project.recipe).unwrap_err());
-    assert!(error.contains(words), "{error}");
+    assert!(error.contains(words) && error.lines().count() < 8, "{error}");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! One test binary, so that the crate's tests cost one link.
 
 mod api;
+mod building;
 mod cache;
 mod defects;
 mod faults;

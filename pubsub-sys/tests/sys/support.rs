@@ -8,6 +8,18 @@ use client_api::*;
 use pubsub_sys::*;
 use tempfile::TempDir;
 
+/// The least that is taken for a client. Its `state()` is left for a source to define.
+pub const HEADER: &str = "#include <Client.h>
+    struct PubSubClient {
+        PubSubClient(Client&) {}
+        void setServer(const char*, uint16_t) {}
+        void connect(const char*) {}
+        void publish() {}
+        void subscribe() {}
+        void loop() {}
+        int state();
+    };\n";
+
 /// With a cache that lasts between runs, so that the shim is compiled once.
 pub fn toolchain() -> Toolchain {
     Toolchain::new(Path::new(env!("CARGO_TARGET_TMPDIR")), None).unwrap()

@@ -6,6 +6,7 @@ mod command_line;
 mod defects;
 mod diff;
 mod hostile;
+mod layouts;
 mod other_clients;
 mod report;
 mod scenarios;
