@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::complaint::Complaint;
 
 /// Each header and its names. A `*` stands for any ending.
-const ON_DEMAND: [(&str, &str); 10] = [
+const ON_DEMAND: [(&str, &str); 11] = [
     ("algorithm", "std min max swap move copy copy_n fill fill_n find find_if equal sort clamp"),
     ("functional", "std function bind placeholders"),
     ("memory", "unique_ptr shared_ptr make_unique make_shared nothrow"),
@@ -20,6 +20,7 @@ const ON_DEMAND: [(&str, &str); 10] = [
         "map sq _min _max _BV pinMode digital* analogRead INPUT* OUTPUT LED_BUILTIN interrupts noInterrupts",
     ),
     ("Esp.h", "ESP ps_malloc ps_calloc ps_realloc psramFound esp_yield esp_random"),
+    ("esp_heap_caps.h", "heap_caps_* MALLOC_CAP_*"),
     ("esp_log.h", "ESP_LOG* log_e log_w log_i log_d log_v"),
     (
         "freertos/semphr.h",

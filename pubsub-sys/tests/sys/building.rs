@@ -109,7 +109,7 @@ fn the_shim_has_what_forks_reach_for() {
         CHECK(lines.readBytesUntil('\n', text, 8) == 2 && lines.readStringUntil('\n') == "cd")
         void* block = ps_malloc(1);
         CHECK(block && ESP.getFreeHeap() > 0)
-        free(block);
+        heap_caps_free(heap_caps_realloc(block, 2, MALLOC_CAP_SPIRAM));
         SemaphoreHandle_t mutex = xSemaphoreCreateMutex();
         CHECK(xSemaphoreTake(mutex, portMAX_DELAY) && !xSemaphoreTake(mutex, 1) && xSemaphoreGive(mutex))
         vSemaphoreDelete(mutex);
