@@ -35,6 +35,9 @@ pub struct CoreHeaders {
     pub forced: BTreeSet<&'static str>,
     /// For a library that has a branch for hosts, and wants a board's SDK in the other.
     pub hides_arduino: bool,
+    /// For a library that knows `WiFiClient`. It may cast its transport to one, which is right on
+    /// its board, but which UBSan would report here.
+    pub allows_downcasts: bool,
 }
 
 impl CoreHeaders {

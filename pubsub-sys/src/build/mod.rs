@@ -111,6 +111,13 @@ impl Toolchain {
         loop {
             let plan = Plan::new(recipe, &core, &self.compiler, &self.cache)?;
             let error = match Assembly::new(&plan, &self.compiler, &self.cache).build() {
+                Ok(linked)
+                    if !core.allows_downcasts
+                        && linked.inputs.contains(&plan.wifi_client_header()) =>
+                {
+                    core.allows_downcasts = true;
+                    continue;
+                }
                 Ok(linked) => return self.keep(plan, linked),
                 Err(error) => error,
             };

@@ -110,7 +110,8 @@ impl Plan {
             let own = Some(layout.root.join(name)).filter(|file| file.is_file());
             flags.extend(["-include".into(), own.unwrap_or_else(|| name.into()).into()]);
         }
-        flags.extend((!recipe.check_dynamic_types).then(|| "-fno-sanitize=vptr".into()));
+        let checks_casts = recipe.check_dynamic_types && !core.allows_downcasts;
+        flags.extend((!checks_casts).then(|| "-fno-sanitize=vptr".into()));
         // clang++ alone reports indexing NULL, which would give that crash another kind in a ledger.
         flags.extend(compiler.is_clang().then(|| "-fno-sanitize=pointer-overflow".into()));
 
@@ -138,6 +139,10 @@ impl Plan {
             cpp_flags,
             visible,
         })
+    }
+
+    pub fn wifi_client_header(&self) -> PathBuf {
+        self.ours[0].folder.join(BOARD_HEADERS).join("WiFiClient.h")
     }
 
     /// How `source` is compiled, be it the library's or ours.

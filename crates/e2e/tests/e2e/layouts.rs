@@ -47,6 +47,14 @@ fn a_renamed_copy_among_a_projects_sources_runs() {
 }
 
 #[test]
+fn a_transport_may_be_taken_for_a_wifi_client() {
+    let user = with_header("#include <WiFiClient.h>");
+    let cast = "static_cast<WiFiClient*>(transport_)->connect(host_, port_, 1000)";
+    user.edit("project/connection.cpp", "transport_->connect(host_, port_)", cast);
+    user.run("--library project --exact connect::sends_connect_first").ends(GREEN);
+}
+
+#[test]
 fn several_copies_are_listed() {
     let user = User::new();
     user.copy_reference("project/lib/a");
