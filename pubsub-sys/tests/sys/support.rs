@@ -8,6 +8,18 @@ use client_api::*;
 use pubsub_sys::*;
 use tempfile::TempDir;
 
+/// The least that is taken for a client. Its `state()` is left for a source to define.
+pub const HEADER: &str = "#include <Client.h>
+    struct PubSubClient {
+        PubSubClient(Client&) {}
+        void setServer(const char*, uint16_t) {}
+        void connect(const char*) {}
+        void publish() {}
+        void subscribe() {}
+        void loop() {}
+        int state();
+    };\n";
+
 /// With a cache that lasts between runs, so that the shim is compiled once.
 pub fn toolchain() -> Toolchain {
     Toolchain::new(Path::new(env!("CARGO_TARGET_TMPDIR")), None).unwrap()
@@ -40,6 +52,11 @@ pub fn folder(files: &[(&str, &str)]) -> TempDir {
         fs::write(path, contents).unwrap();
     }
     folder
+}
+
+/// Little-endian.
+pub fn utf16(text: &str) -> Vec<u8> {
+    text.encode_utf16().flat_map(u16::to_le_bytes).collect()
 }
 
 pub fn subscribe(filter: &str) -> Call {

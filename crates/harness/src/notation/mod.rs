@@ -1,6 +1,7 @@
 //! Scenarios as text, both ways. Timelines are printed in the notation that scenario files are read in.
 
 mod calls;
+mod capture;
 mod dump;
 mod error;
 mod hex;
