@@ -82,8 +82,12 @@ impl Client<'_> {
         let t = self.0;
         t.given(|| {
             self.must(options)?;
-            self.subscribe_to_everything()?;
-            if t.controls && t.application.model.borrow().has_callback() {
+            // What a later connection sends first may be what the case is about.
+            let is_first = t.network.usage().connections == 1;
+            if is_first || t.habits[Habit::NeedsSubscription] == 1 {
+                self.subscribe_to_everything()?;
+            }
+            if is_first && t.controls && t.application.model.borrow().has_callback() {
                 self.receive(publish("c", "!"));
                 t.expect_delivered([("c", "!")])?;
                 t.streamed();

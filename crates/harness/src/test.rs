@@ -156,6 +156,11 @@ impl Test {
         self.progress.journal.append(&Record::Idle(Idle::Skipped, reason.into()));
     }
 
+    /// For a case that drives the client or the link by itself, out of the model's sight. The monitor still judges.
+    pub fn without_the_model(&self) {
+        self.application.model.borrow_mut().is_paused = true;
+    }
+
     /// The broker sends these bytes now.
     pub fn send(&self, bytes: impl AsRef<[u8]>) {
         self.step(Stimulus::send(bytes));

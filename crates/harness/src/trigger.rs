@@ -60,6 +60,7 @@ mock_transport::named! {
         UnbufferedOverLimit = "a streamed or flash publish over the transfer limit",
         LostStream = "a fault during a streamed publish",
         MiscountedStream = "too few or too many streamed bytes",
+        OfflineWrite = "a streamed write with no connection",
         InterruptedStream = "another call during a streamed publish",
         OwnArgument = "a call that is given the callback's own arguments",
         ResizeInCallback = "a resize from the callback",

@@ -268,10 +268,6 @@ impl<'a> Executor<'a> {
                 (Some(kind), [only]) if only.kind == kind => failures.clear(),
                 (Some(_), []) => failures.push(broken("the fault is caught", "it is not")),
                 _ if is_about_the_suite => {
-                    // It puts the link through its paces without the client, which the model does not expect.
-                    failures.retain(|failure| {
-                        failure.symptom == Symptom::Unexpected || failure.gravity() > 1
-                    });
                     failures.iter_mut().for_each(|failure| failure.kind = FailureKind::Harness);
                 }
                 _ => {}

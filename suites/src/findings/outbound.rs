@@ -240,7 +240,7 @@ pub const FINDINGS: &[Finding] = &[
         id: "F-37",
         severity: Medium,
         callers_argument: false,
-        triggers: &[InterruptedStream, LostStream],
+        triggers: &[InterruptedStream, LostStream, OfflineWrite],
         symptoms: BROKEN_STREAM,
         title: "A held-back payload shares the packet buffer",
         effect: "Input that arrives during a streamed publish, or a new connection, changes what is sent.",

@@ -64,6 +64,6 @@ fn cases_that_only_one_side_can_run_are_listed() {
 #[case("--diff lib", "cannot compile")]
 fn a_comparison_that_cannot_happen_says_why(#[case] arguments: &str, #[case] words: &str) {
     let user = User::with_library();
-    user.write("lib/broken.cpp", "not C++");
+    user.write("lib/connection.cpp", "not C++");
     user.run(arguments).ends(COULD_NOT_RUN).says(words);
 }

@@ -10,8 +10,10 @@ use mock_transport::{Arrival, Millis, Session, Traffic};
 
 use super::requests::written;
 use super::setup::Setup;
+use crate::journal::Record;
 use crate::trigger::Trigger::*;
 use crate::trigger::Triggers;
+use conform_sandbox::Journal;
 
 const LONGEST_STRING: usize = 65_535;
 const LONGEST_PACKET: u64 = 268_435_455;
@@ -20,9 +22,12 @@ const HEADER_AND_LENGTH: usize = 7;
 /// A CONNECT with a short id does not fit below this.
 const SMALLEST_USEFUL_BUFFER: u32 = 24;
 
+#[derive(Default)]
 pub struct Exposure {
     pub met: Triggers,
-    on_trigger: Box<dyn Fn(Triggers)>,
+    /// It is told of each new trigger at once, since a crash may follow.
+    journal: Option<Journal>,
+    is_down: bool,
     opened: Option<Millis>,
     last_arrival: Millis,
     /// When the first byte of the broker's unfinished packet came.
@@ -38,35 +43,14 @@ pub struct Exposure {
 }
 
 impl Exposure {
-    pub fn new(on_trigger: impl Fn(Triggers) + 'static) -> Self {
-        let (
-            met,
-            opened,
-            last_arrival,
-            packet_began,
-            last_loop,
-            left_unfinished,
-            unreleased,
-            stream,
-        ) = Default::default();
-        let on_trigger = Box::new(on_trigger);
-        Self {
-            met,
-            on_trigger,
-            opened,
-            last_arrival,
-            packet_began,
-            last_loop,
-            left_unfinished,
-            unreleased,
-            stream,
-        }
+    pub fn new(journal: Journal) -> Self {
+        Self { journal: Some(journal), ..Self::default() }
     }
 
     pub fn meet<const N: usize>(&mut self, triggers: [(crate::trigger::Trigger, bool); N]) {
         let all = self.met.with(Triggers::those(triggers));
         if std::mem::replace(&mut self.met, all) != all {
-            (self.on_trigger)(all);
+            self.journal.inspect(|journal| journal.append(&Record::Met(all)));
         }
     }
 
@@ -74,7 +58,9 @@ impl Exposure {
         let (timeout, streams) = (setup.settings.timeout_ms(), self.stream.is_some());
         let is_inside_a_packet = !session.arriving().is_empty();
         match traffic {
-            Traffic::Opened => (self.opened, self.last_arrival) = (Some(now), now),
+            Traffic::Opened => {
+                (self.opened, self.last_arrival, self.is_down) = (Some(now), now, false)
+            }
             Traffic::Arrived(_) | Traffic::Closed => {
                 self.packet_began = if is_inside_a_packet { self.packet_began } else { now };
                 let stalled = is_inside_a_packet && now - self.last_arrival >= timeout;
@@ -104,7 +90,10 @@ impl Exposure {
             }
 
             Traffic::FailedRead => self.meet([(FailedRead, true)]),
-            Traffic::Down => self.meet([(LinkDown, true), (LostStream, streams)]),
+            Traffic::Down => {
+                self.is_down = true;
+                self.meet([(LinkDown, true), (LostStream, streams)]);
+            }
             Traffic::Dialled(_) | Traffic::Sent(_) | Traffic::Broke(_) => {}
         }
     }
@@ -222,7 +211,12 @@ impl Exposure {
         if let Some(bytes) = written(call) {
             self.stream =
                 self.stream.map(|lacking| lacking - bytes.map_or(0, |it| it.len() as i128));
-            self.meet([(MiscountedStream, self.stream.is_none_or(|lacking| lacking < 0))]);
+            let is_offline = self.opened.is_none() || self.is_down;
+            self.meet([
+                (MiscountedStream, self.stream.map_or(!is_offline, |lacking| lacking < 0)),
+                (LostStream, is_offline && self.stream.is_some()),
+                (OfflineWrite, is_offline),
+            ]);
         }
     }
 

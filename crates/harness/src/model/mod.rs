@@ -54,10 +54,7 @@ impl Model {
     pub fn new(journal: Journal, habits: Habits) -> Self {
         let (trouble, connection, messages, requests, calls, failure, is_paused) =
             Default::default();
-        let (setup, exposure) = (
-            Setup { habits, ..Setup::default() },
-            Exposure::new(move |met| journal.append(&Record::Met(met))),
-        );
+        let (setup, exposure) = (Setup { habits, ..Setup::default() }, Exposure::new(journal));
         Self {
             setup,
             trouble,

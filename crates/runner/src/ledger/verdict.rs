@@ -4,7 +4,9 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use conform_explore::Cause;
-use conform_harness::{Capability, Case, Catalog, Failure, FailureKind, Habit, Habits, Point};
+use conform_harness::{
+    Capability, Case, Catalog, Failure, FailureKind, Habit, Habits, Point, Symptom,
+};
 use conform_sandbox::printable;
 
 use super::charge::{Charge, Charged};
@@ -173,7 +175,9 @@ impl Table {
         let is_unexcused = |failure: &Failure, charge: &Charge| match charge {
             Charge::Case => !self.excuse(case).is_some_and(|entry| entry.allows(failure.kind)),
             Charge::Finding(_) => {
-                failure.is_conclusive() && self.explanation(catalog, failure).is_none()
+                failure.is_conclusive()
+                    && failure.symptom != Symptom::Unexpected
+                    && self.explanation(catalog, failure).is_none()
             }
             _ => false,
         };

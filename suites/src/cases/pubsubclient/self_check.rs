@@ -18,6 +18,7 @@ fn hostile_fixtures_run_clean(t: &Test) -> Outcome {
     );
     let fault = t
         .each("fault", [ShortWrite(1), LimitWrites(1), FailRead(1), DropAfterReading(9), Close(0)]);
+    t.without_the_model();
     let link = t.network.link();
     t.call(Sketch::OpenTransport(0));
     t.send(&hostile);

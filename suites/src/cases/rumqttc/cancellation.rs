@@ -23,6 +23,7 @@ struct App<'a> {
 
 impl<'a> App<'a> {
     fn new(t: &'a Test) -> Self {
+        t.without_the_model();
         let settings = Settings { buffer: 2 * LARGE, ..DEFAULTS };
         let options = options(&Connect::new(CLIENT_ID).clean(false), settings);
         let mut driver = Driver::new(&t.network, options.expect("valid options"));
