@@ -170,7 +170,7 @@ impl<'a> Draft<'a> {
                 continue;
             };
             let line = line(finding.id, now.as_finding());
-            match was {
+            match was.filter(|was| was.line.is_some()) {
                 Some(was) if was == now => continue,
                 Some(was) => {
                     self.changes.push(format!("changed {line} (was {})", was.as_finding()))
@@ -204,7 +204,10 @@ impl<'a> Draft<'a> {
     }
 
     fn drop_stale_deviations(&mut self) {
-        for one in self.charged().iter().filter(|one| one.behaved > 0 && !one.has(&Charge::Nobody))
+        for one in self
+            .charged()
+            .iter()
+            .filter(|one| (one.behaved > 0 || one.has(&Charge::Case)) && !one.has(&Charge::Nobody))
         {
             let name = &one.ran.case.name;
             let still_fails = one.has(&Charge::Deviation(name.clone()))

@@ -18,6 +18,12 @@ const HEADING: &str = "# Written by pubsub-conform --bless, so that a defect whi
 const KEY_LENGTH: usize = 4;
 
 pub fn beside(ledger: &Path) -> PathBuf {
+    // It goes with the file that a link leads to.
+    let ledger = &if ledger.is_symlink() {
+        ledger.canonicalize().unwrap_or(ledger.into())
+    } else {
+        ledger.into()
+    };
     let mut name = ledger.file_stem().unwrap_or_default().to_owned();
     name.push(if ledger.extension().is_some_and(|it| it == "lock") {
         ".lock.lock"

@@ -32,6 +32,7 @@ impl Ledger {
 fn ledger(text: &str, path: &Path, catalog: &Catalog) -> Result<Ledger> {
     let reader = Reader {
         path,
+        catalog,
         line_ends: text.match_indices('\n').map(|(offset, _)| offset).collect(),
         findings: Names::plain("finding", catalog.findings.iter().map(|finding| finding.id)),
         cases: Names::new(
@@ -88,6 +89,7 @@ struct Field<'d> {
 
 struct Reader<'a> {
     path: &'a Path,
+    catalog: &'a Catalog,
     line_ends: Vec<usize>,
     findings: Names<'static, ()>,
     cases: Names<'a, Option<&'static str>>,
@@ -146,17 +148,45 @@ impl Reader<'_> {
                 _ => {
                     for field in self.fields(field)? {
                         let entry = self.deviation(field)?;
-                        // One that has causes is only filed under its case.
-                        let owner = self
-                            .find(&self.cases, field.key, field.line)?
-                            .1
-                            .filter(|_| !entry.causes.is_empty());
-                        table.deviations.insert(self.case_of(owner, field.key, field.line)?, entry);
+                        table.deviations.insert(
+                            self.find(&self.cases, field.key, field.line)?.0.to_owned(),
+                            entry,
+                        );
                     }
                 }
             }
         }
+        self.adopt_deviations(&mut table)?;
         Ok(table)
+    }
+
+    /// A baseline case can become one of a new finding, which its deviation then holds open.
+    fn adopt_deviations(&self, table: &mut Table) -> Result<()> {
+        for (name, deviation) in
+            table.deviations.iter().filter(|(_, entry)| entry.causes.is_empty())
+        {
+            let Some(id) = self.find(&self.cases, name, 0)?.1 else { continue };
+            let own = self
+                .catalog
+                .cases
+                .iter()
+                .filter(|case| case.finding == Some(id))
+                .map(|case| case.name.clone());
+            let entry = table.findings.entry(id).or_insert_with(|| Entry {
+                passes: own.collect(),
+                reason: deviation.reason.clone(),
+                ..Entry::default()
+            });
+            if entry.line.is_some() {
+                return Err(self.error(
+                    deviation.line.unwrap_or(1),
+                    format_args!("`{name}` is a case of {id}, not of the baseline"),
+                ));
+            }
+            entry.passes.remove(name);
+            entry.fails.extend(&deviation.fails);
+        }
+        Ok(())
     }
 
     fn finding(&self, id: &str, field: Field) -> Result<Entry> {
@@ -180,8 +210,7 @@ impl Reader<'_> {
             match key {
                 "fails" => entry.fails = self.kinds(field)?,
                 "passes" => {
-                    entry.passes =
-                        self.list(field, |name, line| self.case_of(Some(id), name, line))?
+                    entry.passes = self.list(field, |name, line| self.case_of(id, name, line))?
                 }
                 "reason" => entry.reason = Some(self.text(field)?.into()),
                 _ => {}
@@ -218,16 +247,18 @@ impl Reader<'_> {
         self.list(field, |name, line| Ok(self.find(&self.kinds, name, line)?.1))
     }
 
-    /// The proper name of a case that must belong to `finding`, or to the baseline.
-    fn case_of(&self, finding: Option<&str>, typed: &str, line: usize) -> Result<String> {
-        let (name, owner) = self.find(&self.cases, typed, line)?;
-        if owner != finding {
-            let [owner, finding] = [owner, finding].map(|id| id.unwrap_or("the baseline"));
-            return Err(
-                self.error(line, format_args!("`{name}` is a case of {owner}, not of {finding}"))
-            );
+    /// The proper name of a case that must belong to `finding`.
+    fn case_of(&self, finding: &str, typed: &str, line: usize) -> Result<String> {
+        match self.find(&self.cases, typed, line)? {
+            (name, Some(owner)) if owner == finding => Ok(name.to_owned()),
+            (name, owner) => Err(self.error(
+                line,
+                format_args!(
+                    "`{name}` is a case of {}, not of {finding}",
+                    owner.unwrap_or("the baseline")
+                ),
+            )),
         }
-        Ok(name.to_owned())
     }
 
     fn beside_ledger(&self, relative: &str) -> PathBuf {

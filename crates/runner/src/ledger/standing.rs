@@ -39,22 +39,22 @@ impl Table {
             reason: before.and_then(|it| it.reason.clone()),
             ..Entry::default()
         };
-        let failures: Vec<_> = results.clone().flat_map(|result| result.failures_of(id)).collect();
+        // A case that did not get through its set-up everywhere tells nothing.
+        let conclusive = results.clone().filter(|result| !result.has(&Charge::Nobody));
+        let shows = conclusive.clone().any(|result| !result.failures_of(id).is_empty());
         // What only follows from a lost place in the stream is another finding's end.
         let is_its_own_end = |result: &Charged, failure| {
             result.ran.case.finding == Some(id) || self.explanation(catalog, failure).is_none()
         };
         entry.cover(
-            results
-                .clone()
+            conclusive
                 .flat_map(|result| {
                     result.failures_of(id).into_iter().filter(move |it| is_its_own_end(result, it))
                 })
                 .map(|failure| failure.kind),
         );
         let (mut passing, mut failing, mut unseen) = (Vec::new(), Vec::new(), 0);
-        let (mut is_open, mut is_told, mut is_whole) =
-            (!failures.is_empty(), !failures.is_empty(), true);
+        let (mut is_open, mut is_told, mut is_whole) = (shows, shows, true);
 
         for case in catalog
             .cases

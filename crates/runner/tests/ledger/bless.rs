@@ -4,11 +4,12 @@ use std::path::{Path, PathBuf};
 
 use conform_harness::Capability::{PublishQos1, Streaming};
 use conform_harness::FailureKind::{self, Check, Crash, Harness, Memory, Setup};
-use conform_runner::ledger::{Evidence, Ledger};
+use conform_runner::ledger::{Blessing, Ledger, Table};
+use conform_runner::results;
 use rstest::rstest;
 use tempfile::TempDir;
 
-use crate::{CATALOG, case, observed};
+use crate::{CATALOG, ran, ran_at};
 
 type Ran<'a> = &'a [(&'a str, &'a [FailureKind])];
 
@@ -25,13 +26,21 @@ pub fn saved(text: &str) -> (TempDir, PathBuf) {
 /// The ledger is read as empty, so whatever is kept of the file was read again under the lock.
 fn bless(path: &Path, subject: &str, ran: Ran) -> anyhow::Result<Vec<String>> {
     let ledger = Ledger::parse("", path, &CATALOG)?;
-    let observations: Vec<_> =
-        ran.iter().map(|(name, kinds)| (case(name), observed(kinds))).collect();
-    let results: Vec<_> = observations
-        .iter()
-        .map(|(case, observation)| (*case, Evidence::Ran(observation)))
-        .collect();
-    ledger.bless(&ledger.select(Some(subject), None, true)?, None, &results, &CATALOG)
+    let results: Vec<_> = ran.iter().map(|(name, kinds)| crate::ran(name, kinds)).collect();
+    changes(&ledger, &blessing(&ledger.select(Some(subject), None, true)?, &results))
+}
+
+pub fn blessing<'a>(table: &'a Table, results: &'a [results::Ran]) -> Blessing<'a> {
+    Blessing { table, identity: None, results, lacks: Vec::new(), accept: None }
+}
+
+/// Those of the ledger itself.
+pub fn changes(ledger: &Ledger, blessing: &Blessing) -> anyhow::Result<Vec<String>> {
+    Ok(ledger
+        .bless(blessing, &CATALOG)?
+        .into_iter()
+        .filter(|change| !change.ends_with(".lock"))
+        .collect())
 }
 
 #[test]
@@ -42,15 +51,16 @@ fn creates_a_ledger() {
     let library = Some(&crate::identity(Some("My \"Fork\""), "1.0"));
     let mut table = ledger.select(None, library, true).unwrap();
     table.defines = vec!["A=1".to_owned()];
-    let (passed, overflowed) = (observed(&[]), observed(&[Memory]));
     let results = [
-        (case("length::topic"), Evidence::Ran(&overflowed)),
-        (case("length::id"), Evidence::Ran(&passed)),
-        (case("write::connect"), Evidence::Ran(&passed)),
-        (case("write::publish"), Evidence::Ran(&passed)),
-        (case("write::stream"), Evidence::Missing(&[Streaming])),
+        ran("length::topic", &[Memory]),
+        ran("length::id", &[]),
+        ran("write::connect", &[]),
+        ran("write::publish", &[]),
+        results::Ran { missing: vec![Streaming], ..ran_at("write::stream", []) },
     ];
-    assert_eq!(ledger.bless(&table, library, &results, &CATALOG).unwrap().len(), 4);
+    let blessing =
+        Blessing { identity: library, lacks: vec![Streaming], ..blessing(&table, &results) };
+    assert_eq!(changes(&ledger, &blessing).unwrap().len(), 4);
     let expected = r#"[subjects.'my "fork"']
 name = 'My "Fork"'
 version = "1.0"
@@ -102,6 +112,16 @@ F-05 = "hardened"  # A short write
     F02_FAILS,
     "[subjects.mine.findings]\nF-02 = \"open\"\n"
 )]
+#[case::keeps_a_reason(
+    "[subjects.mine.findings]\nF-02 = { status = 'open', fails = ['hang'], reason = 'No room' }\n",
+    F02_FAILS,
+    "[subjects.mine.findings]\nF-02 = { status = \"open\", reason = \"No room\" }\n"
+)]
+#[case::turns_a_deviation_into_its_finding(
+    "[subjects.mine.findings]\n[subjects.mine.deviations]\n'length::id' = 'x'\n",
+    F02_FAILS,
+    "[subjects.mine.findings]\nF-02 = { status = \"open\", reason = \"x\" }  # A length is trusted\n[subjects.mine.deviations]\n"
+)]
 #[case::gains_a_capability(
     "[subjects.mine]\nlacks = [\n  'streaming', # One\n  'publish-qos1', # Two\n]\n",
     &[("base::qos1", &[][..])],
@@ -142,10 +162,9 @@ fn leaves_the_file_alone(#[case] ran: Ran) {
 fn a_lost_capability_is_not_excused() {
     let (_folder, path) = saved("[subjects.mine]");
     let ledger = Ledger::load(&path, &CATALOG).unwrap();
-    let results = [(case("base::qos1"), Evidence::Missing(&[PublishQos1]))];
+    let results = [results::Ran { missing: vec![PublishQos1], ..ran_at("base::qos1", []) }];
     assert!(
-        ledger
-            .bless(&ledger.select(None, None, true).unwrap(), None, &results, &CATALOG)
+        changes(&ledger, &blessing(&ledger.select(None, None, true).unwrap(), &results))
             .unwrap()
             .is_empty()
     );
@@ -160,7 +179,8 @@ fn keeps_links_and_permissions() {
     bless(&link, "mine", F02_FAILS).unwrap();
     assert!(link.is_symlink() && fs::read_to_string(&path).unwrap().contains("F-02"));
     assert_eq!(fs::metadata(&path).unwrap().mode() & 0o777, 0o640);
-    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 3);
+    assert!(path.with_extension("lock").is_file());
 }
 
 #[rstest]

@@ -1,6 +1,8 @@
 //! The ledger, through its public API.
 
 mod bless;
+mod charge;
+mod lock;
 mod parse;
 mod properties;
 mod select;
@@ -11,16 +13,20 @@ use std::sync::LazyLock;
 
 use conform_harness::Capability::{PublishQos1, Streaming};
 use conform_harness::subject::Identity;
-use conform_harness::{Case, Catalog, Failure, FailureKind, Finding, Observation, Point, Severity};
-use conform_runner::ledger::{Ledger, Table};
+use conform_harness::{
+    Case, Catalog, Failure, FailureKind, Finding, Observation, Point, Severity, Symptom, Trigger,
+    Triggers,
+};
+use conform_runner::ledger::{Judged, Ledger, Table};
+use conform_runner::results::Ran;
 
-const fn finding(id: &'static str, title: &'static str) -> Finding {
+const fn finding(id: &'static str, title: &'static str, triggers: &'static [Trigger]) -> Finding {
     Finding {
         id,
         severity: Severity::Low,
         callers_argument: false,
-        triggers: &[],
-        symptoms: &[],
+        triggers,
+        symptoms: &[Symptom::Corruption],
         title,
         effect: "",
         fix: "",
@@ -29,8 +35,10 @@ const fn finding(id: &'static str, title: &'static str) -> Finding {
     }
 }
 
-static FINDINGS: [Finding; 2] =
-    [finding("F-02", "A length is trusted"), finding("F-05", "A short write")];
+static FINDINGS: [Finding; 2] = [
+    finding("F-02", "A length is trusted", &[Trigger::Overrun]),
+    finding("F-05", "A short write", &[Trigger::ShortWrite]),
+];
 
 static CATALOG: LazyLock<Catalog> = LazyLock::new(|| {
     let cases = [
@@ -72,13 +80,39 @@ fn table(body: &str) -> Table {
     parse(&format!("[subjects.mine]\n{body}")).unwrap().select(None, None, false).unwrap()
 }
 
-/// A point that fails in each of these ways, and one that passes.
-fn observed(kinds: &[FailureKind]) -> Observation {
-    let failing = |&kind| Point {
-        failures: vec![Failure { kind, ..Failure::default() }],
-        ..Point::default()
-    };
-    Observation { points: kinds.iter().map(failing).chain([Point::default()]).collect() }
+/// The triggers of both findings.
+fn both() -> Triggers {
+    Triggers::those([(Trigger::Overrun, true), (Trigger::ShortWrite, true)])
+}
+
+fn point(label: &str, triggers: Triggers, failures: impl IntoIterator<Item = Failure>) -> Point {
+    let failures = failures.into_iter().map(|failure| Failure { triggers, ..failure }).collect();
+    Point { label: label.into(), triggers, failures, ..Point::default() }
+}
+
+fn failure(kind: FailureKind) -> Failure {
+    let symptom = if kind == FailureKind::Hang { Symptom::Hang } else { Symptom::Unexpected };
+    Failure { kind, symptom, ..Failure::default() }
+}
+
+fn ran_at(name: &str, points: impl IntoIterator<Item = Point>) -> Ran<'static> {
+    Ran {
+        case: case(name),
+        missing: Vec::new(),
+        observation: Observation { points: Vec::from_iter(points) },
+        habits: None,
+    }
+}
+
+/// With a point that fails in each of these ways, and one that passes.
+fn ran(name: &str, kinds: &[FailureKind]) -> Ran<'static> {
+    let failing =
+        kinds.iter().enumerate().map(|(at, kind)| point(&at.to_string(), both(), [failure(*kind)]));
+    ran_at(name, failing.chain([point("last", both(), [])]))
+}
+
+fn judged(table: &Table, ran: Ran<'static>) -> Judged<'static> {
+    table.judge(&CATALOG, vec![ran], true).remove(0)
 }
 
 fn identity(name: Option<&str>, version: &str) -> Identity {

@@ -22,7 +22,7 @@ fn reads_a_ledger_as_people_type_it(#[case] text: &str) {
 
 #[rstest]
 #[case("lack = []", "unknown key `lack`; the nearest is `lacks`")]
-#[case("lacks = ['qos']", "unknown capability `qos`; the nearest is `publish-qos1`")]
+#[case("lacks = ['qos']", "unknown capability `qos`; the nearest is `publish-p`")]
 #[case("lacks = 'publish-qos1'", "`lacks` must be a list")]
 #[case("version = 2.8", "`version` must be text in quotes")]
 #[case("findings = 1", "`findings` must be a table")]
@@ -42,7 +42,10 @@ fn reads_a_ledger_as_people_type_it(#[case] text: &str) {
     "findings.F-05 = { status = 'open', passes = ['length::id'] }",
     "is a case of F-02, not of F-05"
 )]
-#[case("deviations.'length::id' = 'why'", "is a case of F-02, not of the baseline")]
+#[case(
+    "deviations.'length::id' = 'why'\nfindings.F-02 = 'open'",
+    "is a case of F-02, not of the baseline"
+)]
 #[case("deviations.'base::pings' = ' '", "needs a reason")]
 #[case("deviations.'base::pings' = { fails = ['hang'] }", "needs a reason")]
 #[case(r#""\u001b[2J" = 1"#, r"unknown key `\u{1b}[2J`")]

@@ -1,11 +1,11 @@
 use conform_harness::FailureKind::{self, Check, Crash, Hang, Memory};
-use conform_runner::ledger::{Evidence, Ledger, Table, Verdict};
+use conform_runner::ledger::{Ledger, Table};
 use proptest::prelude::*;
 use proptest::sample::{select, subsequence};
 use proptest::test_runner::RngSeed;
 
-use crate::bless::saved;
-use crate::{CATALOG, observed};
+use crate::bless::{blessing, saved};
+use crate::{CATALOG, ran};
 
 /// Each way that TOML can lay a subject out.
 const LAYOUTS: &[&str] = &[
@@ -41,20 +41,20 @@ proptest! {
             (ledger, table)
         };
         for run in runs {
-            let seen: Vec<_> = CATALOG.cases.iter().zip(run).map(|(case, kinds)| (case, kinds.as_deref().map(observed))).collect();
-            let results: Vec<_> = seen.iter().filter_map(|(case, seen)| Some((*case, Evidence::Ran(seen.as_ref()?)))).collect();
+            let results: Vec<_> = CATALOG.cases.iter().zip(run).filter_map(|(case, kinds)| Some(ran(&case.name, &kinds?))).collect();
             let (ledger, before) = load();
-            ledger.bless(&before, None, &results, &CATALOG).unwrap();
+            ledger.bless(&blessing(&before, &results), &CATALOG).unwrap();
             let (ledger, after) = load();
-            for (case, seen) in &seen {
-                match seen {
-                    Some(seen) if case.finding.is_some() || seen.passed() => {
-                        prop_assert!(!matches!(after.judge(case, seen), Verdict::Red(_)), "{} is red", case.name);
+            let judged = after.judge(&CATALOG, results.clone(), true);
+            for case in &CATALOG.cases {
+                match judged.iter().find(|judged| judged.case().name == case.name) {
+                    Some(judged) if case.finding.is_some() || judged.charged.ran.observation.passed() => {
+                        prop_assert_eq!(judged.red(), None, "{} is red", case.name);
                     }
                     _ => prop_assert_eq!(after.expects_failure(case), before.expects_failure(case)),
                 }
             }
-            prop_assert!(ledger.bless(&after, None, &results, &CATALOG).unwrap().is_empty());
+            prop_assert!(ledger.bless(&blessing(&after, &results), &CATALOG).unwrap().is_empty());
             prop_assert!(std::fs::read_to_string(&path).unwrap().matches('#').count() >= layout.matches('#').count());
         }
     }

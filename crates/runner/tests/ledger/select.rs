@@ -21,12 +21,19 @@ fn without_a_library(#[case] text: &str, #[case] subject: Option<&str>, #[case] 
 
 #[rstest]
 #[case::name_and_version(SEVERAL, Some("PubSubClient"), "2.7", "old", "old")]
-#[case::name_alone(SEVERAL, Some("pubsubclient3"), "9", "p3", "p3")]
-#[case::name_of_several(SEVERAL, Some("PubSubClient"), "2.9", "pubsubclient", "pubsubclient")]
+#[case::name_alone(SEVERAL, Some("pubsubclient3"), "9", "p3", "p3-9")]
+#[case::name_of_several(SEVERAL, Some("PubSubClient"), "2.9", "pubsubclient", "pubsubclient-2-9")]
 #[case::stranger(SEVERAL, Some("MyFork"), "1", "pubsubclient", "myfork")]
 #[case::nameless(SEVERAL, None, "1", "pubsubclient", "unnamed")]
 #[case::id_is_taken(SEVERAL, Some("Old"), "1", "pubsubclient", "old-fork")]
 #[case::only_table("[subjects.mine]", Some("MyFork"), "1", "mine", "mine")]
+#[case::only_table_of_another(
+    "[subjects.mine]\nname = 'Mine'",
+    Some("MyFork"),
+    "1",
+    "mine",
+    "myfork"
+)]
 #[case::only_the_stand_in("[subjects.sample]", Some("MyFork"), "1", "myfork", "myfork")]
 #[case::empty("", Some("MyFork"), "1", "myfork", "myfork")]
 #[case::empty_and_nameless("", None, "1", "pubsubclient", "pubsubclient")]
@@ -60,4 +67,11 @@ fn several_tables_need_a_default() {
         .unwrap_err()
         .to_string();
     assert!(error.ends_with("--subject: a, b"), "{error}");
+}
+
+#[rstest]
+fn another_librarys_table_cannot_be_named_for_blessing(#[values("p3", "sample")] subject: &str) {
+    let library = crate::identity(Some("MyFork"), "1");
+    let error = parse(SEVERAL).unwrap().select(Some(subject), Some(&library), true).unwrap_err();
+    assert!(error.to_string().contains("describes another library"), "{error}");
 }

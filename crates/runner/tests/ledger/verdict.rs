@@ -3,7 +3,7 @@ use conform_harness::FailureKind::{self, Check, Crash, Hang, Harness, Memory, Se
 use conform_runner::ledger::{RedCause, Verdict};
 use rstest::rstest;
 
-use crate::{case, observed, table};
+use crate::{CATALOG, case, judged, ran, table};
 
 const HARDENED: &str = "findings.F-05 = 'hardened'";
 const OPEN: &str = "findings.F-05 = 'open'";
@@ -27,22 +27,22 @@ fn green(
     #[case] kinds: &[FailureKind],
     #[case] verdict: Verdict,
 ) {
-    assert_eq!(table(body).judge(case(name), &observed(kinds)), verdict);
+    assert_eq!(judged(&table(body), ran(name, kinds)).verdict, verdict);
 }
 
 #[rstest]
-#[case("", "base::pings", &[Check], RedCause::BaselineFailure, "[subjects.mine.deviations]:\n    \"base::pings\" = ")]
+#[case("", "base::pings", &[Check], RedCause::BaselineFailure, "--bless --accept REASON")]
 #[case("", "write::connect", &[Check], RedCause::NewToLedger, "--bless")]
-#[case(HARDENED, "write::connect", &[Check], RedCause::Regression, ":2: to reopen it, change the line to:\n    F-05 = \"open\"")]
-#[case(HARDENED, "write::connect", &[Hang], RedCause::Regression, r#"F-05 = { status = "open", fails = ["hang"] }"#)]
+#[case(HARDENED, "write::connect", &[Check], RedCause::Regression, ":2: to record that, run with --bless, or change the line to:\n    F-05 = { status = \"open\", passes = [\"write::publish\", \"write::stream\"] }")]
+#[case(HARDENED, "write::connect", &[Hang], RedCause::Regression, r#"F-05 = { status = "open", fails = ["hang"], "#)]
 #[case(PARTLY, "write::connect", &[Check], RedCause::Regression, r#"F-05 = "open""#)]
 #[case(OPEN, "write::connect", &[Memory], RedCause::GotWorse, r#"fails = ["memory"]"#)]
 #[case(OPEN_MEMORY, "write::connect", &[Check, Memory, Crash], RedCause::GotWorse, r#"fails = ["memory", "crash"]"#)]
 #[case(DEVIATES, "base::pings", &[Crash], RedCause::GotWorse, r#"{ reason = "never pings", fails = ["crash"] }"#)]
-#[case(OPEN, "write::connect", &[], RedCause::UnexpectedPass, "mine.toml:2: if all its cases pass")]
+#[case(OPEN, "write::connect", &[], RedCause::UnexpectedPass, "1 of the cases of F-05 pass, and 2 did not run")]
 #[case(PARTLY, "write::publish", &[], RedCause::UnexpectedPass, r#"passes = ["write::connect", "write::publish"]"#)]
 #[case(DEVIATES, "base::pings", &[], RedCause::UnexpectedPass, "mine.toml:2: remove it")]
-#[case(OPEN, "write::connect", &[Check, Setup], RedCause::Setup, "no ledger can excuse")]
+#[case(OPEN, "write::connect", &[Check, Setup], RedCause::Setup, "before it reached what it tests")]
 #[case(DEVIATES, "base::pings", &[Harness], RedCause::Harness, "no ledger can excuse")]
 fn red(
     #[case] body: &str,
@@ -51,7 +51,7 @@ fn red(
     #[case] cause: RedCause,
     #[case] advice: &str,
 ) {
-    let Verdict::Red(red) = table(body).judge(case(name), &observed(kinds)) else {
+    let Verdict::Red(red) = judged(&table(body), ran(name, kinds)).verdict else {
         panic!("not red")
     };
     assert_eq!(red.cause, cause);
@@ -60,19 +60,18 @@ fn red(
 
 #[rstest]
 #[case(OPEN, &[], None)]
-#[case(OPEN_MEMORY, &[Check, Memory], Some("0"))]
-#[case(OPEN_MEMORY, &[Check, Memory, Hang, Crash], Some("2"))]
-#[case(HARDENED, &[Check, Hang], Some("0"))]
+#[case(OPEN_MEMORY, &[Check, Memory], Some("1"))]
+#[case(OPEN_MEMORY, &[Check, Memory, Hang, Crash], Some("3"))]
+#[case(HARDENED, &[Check, Hang], Some("1"))]
 #[case(HARDENED, &[Check, Setup], Some("1"))]
 fn shows_the_failure_behind_the_verdict(
     #[case] body: &str,
     #[case] kinds: &[FailureKind],
     #[case] point: Option<&str>,
 ) {
-    let observation = observed(kinds);
     assert_eq!(
-        table(body)
-            .decisive(case("write::connect"), &observation)
+        judged(&table(body), ran("write::connect", kinds))
+            .decisive
             .map(|(point, _)| point.to_string())
             .as_deref(),
         point
@@ -105,4 +104,25 @@ fn admits(
         Some(other) => panic!("{other:?} without running"),
     };
     assert_eq!(outcome, expected);
+}
+
+#[rstest]
+#[case(&[], "F-02 is fixed: all its cases now pass.", r#"F-02 = "hardened""#)]
+#[case(&[Check, Check], "1 of its cases pass, and 1 still fail at 2 points (length::id)", r#"passes = ["length::topic"]"#)]
+fn a_fix_says_how_much_is_left(
+    #[case] kinds: &[FailureKind],
+    #[case] news: &str,
+    #[case] edit: &str,
+) {
+    let results = vec![ran("length::topic", &[]), ran("length::id", kinds)];
+    let judged = table("findings.F-02 = 'open'").judge(&CATALOG, results, true);
+    let advice = &judged[0].red().unwrap().advice;
+    assert!(advice.contains(news) && advice.contains(edit), "{advice}");
+}
+
+#[test]
+fn a_deviation_holds_open_the_finding_that_its_case_has_joined() {
+    let table = table("deviations.'length::id' = { reason = 'x', fails = ['memory'] }");
+    assert_eq!(judged(&table, ran("length::id", &[Memory])).verdict, Verdict::ExpectedFailure);
+    assert_eq!(judged(&table, ran("length::topic", &[])).verdict, Verdict::Ok);
 }
