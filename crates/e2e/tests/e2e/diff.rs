@@ -22,14 +22,19 @@ fn a_library_with_crashes_does_not_differ_from_its_copy() {
 }
 
 #[test]
-fn one_edit_is_one_group_whose_command_shows_it_in_full() {
+fn one_edit_is_told_first_where_it_passes_and_its_command_shows_it_in_full() {
     let user = two_copies();
     user.edit("lib/connection.cpp", SENDS_DISCONNECT, "");
     let run = user.run("--library old --diff lib disconnect::").ends(RED);
     let run = run.says("(1 newly failing): `tx DISCONNECT` is gone").never_says("# CONNECT");
+    let (passing, failing) = run.text.split_once("cases that fail on one side or both").unwrap();
+    assert!(
+        passing.contains("cases that pass on both sides") && !passing.contains("newly failing")
+    );
+    assert!(passing.contains("`tx DISCONNECT` is gone") && failing.contains("newly failing"));
     let commands: Vec<_> =
         run.text.lines().filter_map(|line| line.strip_prefix("in full:")).collect();
-    assert_eq!(commands.len(), 1, "{}", run.text);
+    assert_eq!(commands.len(), 2, "{}", run.text);
     let full = Run::of(user.program("sh").args(["-c", commands[0]])).ends(RED);
     full.says("# CONNECT").says("-       0ms  | tx e0 00");
 }
@@ -66,4 +71,13 @@ fn a_comparison_that_cannot_happen_says_why(#[case] arguments: &str, #[case] wor
     let user = User::with_library();
     user.write("lib/connection.cpp", "not C++");
     user.run(arguments).ends(COULD_NOT_RUN).says(words);
+}
+
+#[test]
+fn a_changed_habit_is_a_difference() {
+    let user = two_copies();
+    let compare = || user.run("--library old --diff lib habits::");
+    compare().ends(GREEN).says("1 the same").never_says("====");
+    user.edit("lib/connection.cpp", "::loop() {", "::loop() {\n  delay(10);");
+    compare().ends(RED).says("Changed habits").says("loop-rest-ms: 0 becomes 10").says("1 differ");
 }

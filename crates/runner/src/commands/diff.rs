@@ -6,7 +6,7 @@ use std::path::Path;
 
 use anyhow::{Result, bail, ensure};
 use conform_harness::subject::Order;
-use conform_harness::{Case, FailureKind, Observation, Point};
+use conform_harness::{Case, FailureKind, Habit, Habits, Observation, Point};
 use rayon::prelude::*;
 
 use super::suite;
@@ -30,8 +30,10 @@ enum Compared {
     OneSided(String),
     /// The suite itself failed on both, which shows nothing about either.
     Broken(String),
+    /// A line for each habit that has changed.
+    Habits(Vec<String>),
     /// One example of each kind of difference.
-    Ran(Vec<Example>),
+    Ran { examples: Vec<Example>, passes_on_both: bool },
 }
 
 struct Example {
@@ -82,12 +84,26 @@ pub fn run(target: &Target, other: &Path) -> Result<Colour> {
         target.command_with(&["--diff", &other.to_string_lossy(), "--nocapture", "--exact", name])
     };
     let in_full = options.is_verbose();
-    let groups = differences(&results, in_full, command);
-    groups.into_iter().chain(one_sided(&results, in_full)).for_each(|text| options.say(text));
+    let sections = [
+        // No verdict would tell of these.
+        ("Changes in cases that pass on both sides", differences(&results, true, in_full, command)),
+        ("Changed habits", changed_habits(&results)),
+        (
+            "Changes in cases that fail on one side or both",
+            differences(&results, false, in_full, command),
+        ),
+        ("Cases that only one side can run", one_sided(&results, in_full)),
+    ];
+    for (title, paragraphs) in sections.into_iter().filter(|(_, all)| !all.is_empty()) {
+        options.say(format!("==== {title} ====\n\n{}", paragraphs.join("\n")));
+    }
     conclude(options, &results)
 }
 
 fn compare(old: &Ran, new: &Ran) -> Compared {
+    if let Some((old, new)) = old.habits.zip(new.habits) {
+        return compare_habits(old, new);
+    }
     match [old, new].map(|ran| ran.missing.first()) {
         [Some(need), None] => return Compared::OneSided(format!("{} lacks {need}", SIDES[0])),
         [None, Some(need)] => return Compared::OneSided(format!("{} lacks {need}", SIDES[1])),
@@ -118,8 +134,18 @@ fn compare(old: &Ran, new: &Ran) -> Compared {
     }
     match old.observation.failures().find(|failure| failure.kind == FailureKind::Harness) {
         Some(failure) if examples.is_empty() => Compared::Broken(failure.actual.clone()),
-        _ => Compared::Ran(examples.into_values().collect()),
+        _ => Compared::Ran {
+            examples: examples.into_values().collect(),
+            passes_on_both: old.observation.passed() && new.observation.passed(),
+        },
     }
+}
+
+fn compare_habits(old: Habits, new: Habits) -> Compared {
+    let changed = Habit::NAMED.iter().filter(|(_, habit)| old[*habit] != new[*habit]);
+    let line =
+        |&(name, habit): &(_, Habit)| format!("{name}: {} becomes {}\n", old[habit], new[habit]);
+    Compared::Habits(changed.map(line).collect())
 }
 
 /// Each point under its label, and how many before it have the same. Two libraries may have
@@ -143,11 +169,16 @@ fn keyed(observation: &Observation) -> Vec<((&str, usize), &Point)> {
 type Results<'a> = [(&'a Case, Compared)];
 
 /// A paragraph for each kind of difference, the commonest first, with one example.
-fn differences(results: &Results, in_full: bool, command: impl Fn(&str) -> String) -> Vec<String> {
+fn differences(
+    results: &Results,
+    of_passing: bool,
+    in_full: bool,
+    command: impl Fn(&str) -> String,
+) -> Vec<String> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
     for (case, compared) in results {
-        let Compared::Ran(examples) = compared else { continue };
-        for example in examples {
+        let Compared::Ran { examples, passes_on_both } = compared else { continue };
+        for example in examples.iter().filter(|_| *passes_on_both == of_passing) {
             groups.entry(&example.difference.gist).or_default().push((&*case.name, example));
         }
     }
@@ -172,6 +203,14 @@ fn differences(results: &Results, in_full: bool, command: impl Fn(&str) -> Strin
         .concat()
     };
     groups.into_iter().map(paragraph).collect()
+}
+
+fn changed_habits(results: &Results) -> Vec<String> {
+    let paragraph = |(_, compared): &(_, Compared)| match compared {
+        Compared::Habits(changes) if !changes.is_empty() => Some(changes.concat()),
+        _ => None,
+    };
+    results.iter().filter_map(paragraph).collect()
 }
 
 fn one_sided(results: &Results, in_full: bool) -> Vec<String> {
@@ -205,8 +244,9 @@ fn conclude(options: &Options, results: &Results) -> Result<Colour> {
     let (mut same, mut differ, mut one_sided, mut skipped) = (0, 0, 0, 0);
     for (case, compared) in results {
         match compared {
-            Compared::Ran(examples) if examples.is_empty() => same += 1,
-            Compared::Ran(_) => differ += 1,
+            Compared::Ran { examples, .. } if examples.is_empty() => same += 1,
+            Compared::Habits(changes) if changes.is_empty() => same += 1,
+            Compared::Ran { .. } | Compared::Habits(_) => differ += 1,
             Compared::OneSided(_) => one_sided += 1,
             Compared::Skipped => skipped += 1,
             Compared::Broken(words) => bail!("cannot compare {}: {words}", case.name),
