@@ -4,6 +4,7 @@
 
 mod cli;
 mod commands;
+mod commit;
 pub mod difference;
 mod executor;
 pub mod ledger;

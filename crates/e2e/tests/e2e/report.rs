@@ -55,7 +55,7 @@ fn an_expected_failure_is_not_met(#[case] finding: &str, #[case] id: &str, #[cas
 fn a_pass_that_exercised_nothing_is_not_met() {
     let report = reported(&User::new(), "--subject sample disconnect::", GREEN);
     let row = entry(&report["statements"], "id", "MQTT-3.14.1-1");
-    assert_eq!(row["verdict"], "not-applicable");
+    assert_eq!(row["verdict"], "not-exercised");
     assert_eq!(row["reason"], "the library sends no DISCONNECT");
 }
 
@@ -119,4 +119,65 @@ fn a_run_that_cannot_happen_leaves_no_old_report(#[case] arguments: &str) {
     FILES.iter().for_each(|file| user.write(file, "green"));
     user.run(&format!("--report out {arguments}")).ends(COULD_NOT_RUN);
     assert_eq!(fs::read_dir(user.path("out")).unwrap().count(), 0);
+}
+
+fn git(user: &User, arguments: &str) -> String {
+    let mut git = user.program("git");
+    git.env_clear().env("PATH", std::env::var("PATH").unwrap());
+    git.args(["-c", "user.name=A", "-c", "user.email=a@example.org"]).args(arguments.split(' '));
+    Run::of(&mut git).ends(0).text.trim().into()
+}
+
+/// A repository around `lib`, with one commit of this path.
+fn committed(path: &str) -> User {
+    let user = User::with_library();
+    user.write("lib/notes.txt", "");
+    for arguments in ["init", &format!("add {path}"), "commit -m First"] {
+        git(&user, arguments);
+    }
+    user
+}
+
+const ONE_CASE: &str = "--library lib --exact connect::sends_connect_once";
+
+fn commit_in_report(user: &User) -> Value {
+    let subject = &reported(user, ONE_CASE, GREEN)["subject"];
+    json!([subject["commit"], subject["uncommitted_changes"]])
+}
+
+#[test]
+fn names_the_commit_and_says_when_the_library_has_left_it() {
+    let user = committed("lib");
+    let (id, source) = (git(&user, "rev-parse HEAD"), user.read("lib/connection.cpp"));
+    // A file that is only touched makes a plain `git status` rewrite the index.
+    let touched = fs::File::options().write(true).open(user.path("lib/connection.cpp")).unwrap();
+    touched.set_modified(std::time::UNIX_EPOCH).unwrap();
+    user.write("lib/junit.xml", "");
+    let index = fs::read(user.path(".git/index")).unwrap();
+    assert_eq!(commit_in_report(&user), json!([id, false]));
+    assert_eq!(fs::read(user.path(".git/index")).unwrap(), index);
+    assert!(user.read("out/report.html").contains(&format!("Commit <code>{id}</code></p>")));
+
+    user.write("lib/connection.cpp", format!("{source}\n"));
+    assert_eq!(commit_in_report(&user), json!([id, true]));
+    assert!(user.read("out/report.html").contains("with uncommitted changes"));
+
+    user.write("lib/connection.cpp", source);
+    user.write("lib/new.h", "");
+    assert_eq!(commit_in_report(&user), json!([id, true]));
+}
+
+#[test]
+fn a_repository_that_does_not_track_the_sources_gives_no_commit() {
+    assert_eq!(commit_in_report(&committed("lib/notes.txt")), json!([null, null]));
+}
+
+#[test]
+fn a_report_does_without_a_git_that_works() {
+    let user = committed("lib");
+    user.write("bin/git", "#!/bin/sh\nexit 127\n");
+    fs::set_permissions(user.path("bin/git"), fs::Permissions::from_mode(0o755)).unwrap();
+    let path = format!("{}:{}", user.path("bin").display(), std::env::var("PATH").unwrap());
+    Run::of(user.command(&format!("{ONE_CASE} --report out")).env("PATH", path)).ends(GREEN);
+    assert!(user.read("out/report.json").contains("\"commit\": null"));
 }

@@ -6,4 +6,5 @@ pub mod explore;
 pub mod interop;
 mod libtest;
 pub mod replay;
+mod setting;
 pub mod suite;

@@ -4,11 +4,12 @@ use anyhow::{Result, bail, ensure};
 use conform_harness::sweep::Sweep;
 use conform_harness::{Case, Failure, INTEROP, Point, Symptom, notation};
 
+use super::setting::setting;
 use super::{bless, libtest};
 use crate::cli::Suite;
 use crate::executor::Executor;
 use crate::ledger::{Judged, Table, Verdict};
-use crate::report::{self, Omission, Report, Run, Setting, abridged, field, heading};
+use crate::report::{self, Omission, Report, Run, abridged, field, heading};
 use crate::results::{Colour, Ran};
 use crate::target::Target;
 use crate::worker::Task;
@@ -165,30 +166,5 @@ pub fn tell_asides(target: &Target, run: &Run) {
             .iter()
             .filter_map(|judged| run.aside(judged, options.libtest.show_output))
             .for_each(|text| options.say(text));
-    }
-}
-
-fn setting(target: &Target, executor: &Executor) -> Setting {
-    let (id, built) = (target.table.id.clone(), executor.description.clone());
-    let title = match &target.identity {
-        Some(library) => {
-            let folder = || Some(library.root.file_name()?.display().to_string());
-            Vec::from_iter(
-                library.name.clone().or_else(folder).into_iter().chain(library.version.clone()),
-            )
-            .join(" ")
-        }
-        None if built.is_example => format!("The bundled client, as \"{id}\""),
-        None => id.clone(),
-    };
-    Setting {
-        id,
-        title,
-        stand_in: built.is_example,
-        folder: target.identity.as_ref().map(|library| library.root.display().to_string()),
-        ledger: target.ledger.path().display().to_string(),
-        defines: built.defines,
-        compiler: built.compiler,
-        sanitizers: built.sanitizers,
     }
 }

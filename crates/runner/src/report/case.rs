@@ -1,13 +1,14 @@
 //! One case, as a report is told of it and as it tells of it. Its text is made printable here.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 
 use mock_transport::Line;
 use serde::Serialize;
 
 use super::abridge::{HEAD, abridged, drop_middle, gap};
 use super::run::Run;
-use crate::ledger::{Charge, Judged, Verdict};
+use crate::ledger::{Charge, Charged, Judged, Verdict};
 use crate::results::Ran;
 use conform_harness::{Failure, FailureKind, Point};
 use conform_sandbox::{printable, symbolize};
@@ -39,7 +40,19 @@ pub struct CaseRow {
     pub exercised_points: usize,
     pub failure_kinds: BTreeSet<FailureKind>,
     pub failure: Option<Shown>,
+    pub charged_elsewhere: Vec<Elsewhere>,
     pub rerun: String,
+}
+
+/// The gravest of a case's failures that are charged to one other finding or deviation, or with neither to the tear-down.
+#[derive(Serialize)]
+pub struct Elsewhere {
+    pub finding: Option<&'static str>,
+    pub deviation: Option<String>,
+    pub kind: FailureKind,
+    pub point: String,
+    pub expected: String,
+    pub actual: String,
 }
 
 /// The failure that decided a case's verdict.
@@ -89,8 +102,19 @@ impl CaseRow {
             exercised_points: case.charged.behaved,
             failure_kinds: own.map(|(place, _)| case.charged.failure(*place).kind).collect(),
             failure: case.shown().map(Shown::new),
+            charged_elsewhere: Elsewhere::all(&case.charged),
             rerun: printable(&format!("{} {}", run.rerun, info.name)),
         }
+    }
+
+    /// It fails as a deviation in the ledger says, and not as an open finding does.
+    pub fn is_deviation(&self) -> bool {
+        self.verdict == CaseVerdict::ExpectedFailure && self.reason.is_some()
+    }
+
+    pub fn fails_only_for_others(&self) -> bool {
+        matches!(self.verdict, CaseVerdict::Ok | CaseVerdict::Skipped)
+            && !self.charged_elsewhere.is_empty()
     }
 
     /// What there is to say of it, as labels and their values.
@@ -109,6 +133,35 @@ impl CaseRow {
         }
         facts.retain(|(_, value)| !value.is_empty());
         facts
+    }
+}
+
+impl Elsewhere {
+    fn all(charged: &Charged) -> Vec<Self> {
+        let mut gravest_first = Vec::from_iter(&charged.charges);
+        gravest_first.sort_by_key(|(place, _)| Reverse(charged.failure(*place).gravity()));
+        let mut by_owner = BTreeMap::new();
+        for (place, charge) in gravest_first {
+            let owner = match charge {
+                Charge::Finding(id) => (Some(*id), None),
+                Charge::Deviation(name) if *name != charged.ran.case.name => (None, Some(name)),
+                Charge::TearDown => (None, None),
+                _ => continue,
+            };
+            by_owner.entry(owner).or_insert(*place);
+        }
+        let row = |((finding, deviation), place): ((_, Option<&String>), (usize, usize))| {
+            let failure = charged.failure(place);
+            Self {
+                finding,
+                deviation: deviation.map(|name| printable(name)),
+                kind: failure.kind,
+                point: printable(&charged.ran.observation.points[place.0].label),
+                expected: printable(&failure.expected),
+                actual: printable(&failure.actual),
+            }
+        };
+        by_owner.into_iter().map(row).collect()
     }
 }
 

@@ -23,7 +23,7 @@ pub struct Report {
     pub(super) subject: Setting,
     pub(super) verdict: Colour,
     pub(super) counts: Counts,
-    /// Those that a selected case belongs to, gravest first.
+    /// Those that a selected case belongs to or shows, gravest first.
     pub(super) findings: Vec<FindingRow>,
     pub(super) statements: Vec<matrix::Row>,
     pub(super) cases: Vec<CaseRow>,
@@ -53,7 +53,10 @@ pub(super) struct FindingRow {
     pub(super) fix: &'static str,
     pub(super) reaches: &'static str,
     pub(super) avoid: &'static str,
+    /// Those with a failure that is charged to it, be they its own or not.
     pub(super) failed_cases: Vec<String>,
+    #[serde(skip)]
+    pub(super) is_about_the_suite: bool,
 }
 
 impl Report {
@@ -116,6 +119,7 @@ impl FindingRow {
             reaches,
             avoid,
             failed_cases,
+            is_about_the_suite: finding.is_about_the_suite(),
         })
     }
 }
@@ -126,6 +130,7 @@ impl Setting {
             id: printable(&self.id),
             title: printable(&self.title),
             folder: self.folder.as_deref().map(printable),
+            commit: self.commit.as_deref().map(printable),
             ledger: printable(&self.ledger),
             defines: self.defines.iter().map(|define| printable(define)).collect(),
             compiler: self.compiler.as_deref().map(printable),

@@ -8,17 +8,18 @@ use super::json::Report;
 impl Report {
     pub fn junit(&self) -> String {
         let mut report = quick_junit::Report::new(&self.subject.title);
-        report.timestamp = self.created.parse().ok();
         for name in ["baseline", "hardening"] {
             let mut suite = TestSuite::new(name);
-            suite.timestamp = report.timestamp;
+            suite.timestamp = self.created.parse().ok();
             suite
                 .add_test_cases(self.cases.iter().filter(|case| case.suite == name).map(test_case));
             if suite.tests > 0 {
                 report.add_test_suite(suite);
             }
         }
-        report.to_string().expect("writing to memory")
+        // Jenkins's schema has no `skipped` on the root, where quick-junit always writes it.
+        let skipped = format!(" skipped=\"{}\"", report.skipped);
+        report.to_string().expect("writing to memory").replacen(&skipped, "", 1)
     }
 }
 
@@ -38,7 +39,7 @@ fn status(case: &CaseRow) -> TestCaseStatus {
         (CaseVerdict::Red, _) => TestCaseStatus::non_success(NonSuccessKind::Failure),
     };
     let reason = case.reason.as_deref().and_then(|reason| reason.lines().next()).unwrap_or("");
-    let message = match (case.verdict, case.finding) {
+    let message = match (case.verdict, case.finding.filter(|_| !case.is_deviation())) {
         (CaseVerdict::ExpectedFailure, Some(id)) => format!("expected failure: {id} is open"),
         (CaseVerdict::ExpectedFailure, None) => format!("expected failure: {reason}"),
         _ => reason.to_owned(),

@@ -111,19 +111,27 @@ fn of_selected<'a>(judged: &Judged<'a>, id: &str, run: &Run) -> Option<Bearing<'
     if let Some(standing) = violations.map(standing).min() {
         return bearing(standing, None);
     }
-    let had_occasion = points
-        .iter()
-        .any(|point| point.idle.is_none() && point.failures.iter().all(|it| it.in_tear_down));
+    // One point must show it all: a control that passes says nothing for a trigger that was met by closing.
+    let own = case.finding.and_then(|id| run.catalog.finding(id));
+    let had_occasion = points.iter().any(|point| {
+        point.idle.is_none()
+            && point.failures.iter().all(|it| it.in_tear_down)
+            && own.is_none_or(|own| own.is_about_the_suite() || own.is_triggered(point.triggers))
+    });
+    let has_failed = charged.charges.iter().any(|(place, charge)| match charge {
+        Charge::Deviation(_) => !charged.failure(*place).in_tear_down,
+        _ => *charge == Charge::Case,
+    });
     let idle = points.iter().find_map(|point| Some(point.idle.as_ref()?.1.as_str()));
     match (charged.ran.missing.first(), &judged.verdict) {
         _ if !case.statements.contains(&id) => None,
         _ if charged.has(&Charge::Nobody) => {
             bearing(Standing::NotRun, Some("a case failed before it reached what it tests"))
         }
-        _ if charged.has(&Charge::Case) => {
+        _ if has_failed => {
             bearing(Standing::NotExercised, Some("a case failed for another reason"))
         }
-        _ if had_occasion && charged.behaved > 0 => bearing(Standing::Met, None),
+        _ if had_occasion => bearing(Standing::Met, None),
         (Some(need), _) => {
             bearing(Standing::NotApplicable, Some(&format!("the library lacks {need}")))
         }

@@ -10,12 +10,17 @@ mod json;
 mod junit;
 mod matrix;
 mod page;
+mod page_cases;
+mod page_findings;
+mod page_header;
 mod page_matrix;
+mod page_text;
 mod run;
 mod summary;
 
 pub(crate) use abridge::abridged;
 pub(crate) use explain::{contrast, field, transcript};
+pub(crate) use files::draft;
 pub use files::{clear, write};
 pub(crate) use findings_page::findings_page;
 pub use json::Report;

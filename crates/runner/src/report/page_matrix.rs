@@ -4,7 +4,7 @@ use horrorshow::{RenderOnce, owned_html};
 
 use super::json::Report;
 use super::matrix::{Row, Standing};
-use super::page::{heading, prose};
+use super::page_text::{case_link, heading, prose};
 
 const STANDINGS: [Standing; 6] = [
     Standing::Met,
@@ -30,7 +30,7 @@ impl Report {
                     }
                 }
             }
-            p(class = "quiet") : "* Seen only indirectly. An expected failure counts as a violation.";
+            p(class = "quiet") : "* Seen only indirectly. A violation counts even if the ledger expects it.";
             div(class = "list") {
                 @ for (standing, count) in groups() {
                     details {
@@ -57,9 +57,7 @@ fn statement(row: &Row) -> impl RenderOnce {
             }
             @ if let Some(reason) = &row.reason { p(class = "caveat") : prose(reason); }
             p(class = "names") {
-                @ for name in &row.failed_cases {
-                    a(href = format_args!("#{name}")) { code { : "✗ "; : name; } }
-                }
+                @ for name in &row.failed_cases { : case_link(name); }
                 @ for name in passed { code { : "✓ "; : name; } }
             }
         }

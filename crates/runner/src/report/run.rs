@@ -28,6 +28,9 @@ pub struct Setting {
     pub title: String,
     pub stand_in: bool,
     pub folder: Option<String>,
+    /// That of the repository which tracks the library's sources.
+    pub commit: Option<String>,
+    pub uncommitted_changes: Option<bool>,
     pub ledger: String,
     pub defines: Vec<String>,
     pub compiler: Option<String>,
@@ -77,7 +80,11 @@ impl Run<'_> {
 
     /// What the run has earned for this finding, if it tells.
     pub fn status(&self, finding: &'static str) -> Option<Status> {
-        self.table.status(self.catalog, finding, self.selected.iter().map(|judged| &judged.charged))
+        // The subject's own table would give its word for the cases that did not run.
+        let mut blank = Table::default();
+        blank.lacks.clone_from(&self.table.lacks);
+        blank.foreign_apis.clone_from(&self.table.foreign_apis);
+        blank.status(self.catalog, finding, self.selected.iter().map(|judged| &judged.charged))
     }
 
     /// Prepares for showing every failure, which is far quicker than one at a time.

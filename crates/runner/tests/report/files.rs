@@ -23,6 +23,7 @@ fn hostile_report() -> Report {
         id: text(),
         title: text(),
         folder: Some(text()),
+        commit: Some(text()),
         ledger: text(),
         defines: vec![text()],
         compiler: Some(text()),
@@ -44,7 +45,7 @@ fn hostile_text_stays_text_in_junit() {
     let document = Document::parse(&xml).unwrap();
     assert_eq!(document.root_element().attribute("name"), Some(&*printable(HOSTILE)));
     let failure = document.descendants().find(|node| node.has_tag_name("failure")).unwrap();
-    assert!(failure.text().unwrap().contains(&format!("actual: {}", printable(HOSTILE))));
+    assert!(failure.text().unwrap().contains(&format!("actual:      {}\n", printable(HOSTILE))));
 }
 
 #[test]
@@ -62,11 +63,28 @@ fn every_file_counts_each_kind_of_case() {
     let report = report(&fakes, Setting::default());
     let xml = report.junit();
     let document = Document::parse(&xml).unwrap();
-    let counts = ["tests", "failures", "errors", "skipped"]
-        .map(|name| document.root_element().attribute(name).unwrap());
-    assert_eq!(counts, ["5", "1", "1", "2"]);
-    assert!(document.root_element().has_attribute("timestamp"));
-    assert!(report.html().contains("<strong>Red</strong>"));
+    let total = |name| -> usize {
+        let suites = document.root_element().children().filter(|node| node.is_element());
+        suites.map(|suite| suite.attribute(name).unwrap().parse::<usize>().unwrap()).sum()
+    };
+    assert_eq!(["tests", "failures", "errors", "skipped"].map(total), [5, 1, 1, 2]);
+    assert!(report.html().contains("1 ok, 1 expected failures, 1 skipped, 2 red."));
+}
+
+#[test]
+fn junit_has_only_the_attributes_that_jenkins_allows() {
+    let setting = Setting { title: "a skipped=\"1\" b".into(), ..Setting::default() };
+    let xml = report(&[failing(OPEN, Check)], setting.clone()).junit();
+    let document = Document::parse(&xml).unwrap();
+    let root = document.root_element();
+    let names =
+        |node: roxmltree::Node| Vec::from_iter(node.attributes().map(|it| it.name())).join(" ");
+    assert_eq!(names(root), "name tests failures errors");
+    assert_eq!(
+        names(root.first_element_child().unwrap()),
+        "name tests skipped errors failures timestamp"
+    );
+    assert_eq!(root.attribute("name"), Some(&*setting.title));
 }
 
 #[test]
@@ -74,8 +92,8 @@ fn a_long_timeline_loses_its_middle_and_says_so() {
     let pings = timeline(vec![Event::Sent(vec![0xc0, 0]); 500]);
     let page =
         report(&[Fake { timeline: pings, ..failing(OPEN, Check) }], Setting::default()).html();
-    assert_eq!(page.matches("PINGREQ</div><code>c0 00</code>").count(), 120);
-    assert!(page.contains("380 lines are not shown") && page.contains("<td>499</td>"));
+    assert_eq!(page.matches("PINGREQ</div><code>c0 00</code>").count(), 50);
+    assert!(page.contains("450 lines are not shown") && page.contains("<td>499</td>"));
 }
 
 #[test]
@@ -87,4 +105,13 @@ fn clearing_removes_the_last_report_and_nothing_else() {
     assert_eq!(count(), 4);
     clear(folder.path()).unwrap();
     assert_eq!(count(), 1);
+}
+
+#[test]
+fn a_report_whose_last_file_fails_leaves_none() {
+    let folder = tempfile::tempdir().unwrap();
+    fs::create_dir(folder.path().join("junit.xml")).unwrap();
+    let error = write(&hostile_report(), folder.path()).unwrap_err();
+    assert!(error.to_string().ends_with("junit.xml"), "{error}");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
 }
