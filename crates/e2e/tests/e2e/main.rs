@@ -5,6 +5,7 @@ mod catalog;
 mod command_line;
 mod defects;
 mod diff;
+mod full_disk;
 mod hostile;
 mod layouts;
 mod other_clients;

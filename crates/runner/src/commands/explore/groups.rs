@@ -1,7 +1,7 @@
 //! Shrunk failures by their cause: the smallest example of each, its file, and the report.
 
 use std::collections::BTreeMap;
-use std::fs::{self, File};
+use std::fs;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
@@ -9,8 +9,9 @@ use anyhow::{Context, Result};
 use conform_explore::Cause;
 use conform_harness::{Failure, Finding, Point, Scenario};
 use conform_sandbox::printable;
+use tempfile::NamedTempFile;
 
-use crate::report::{contrast, field, transcript};
+use crate::report::{contrast, draft, field, transcript};
 use crate::target::Target;
 
 const LONGEST_FILE_STEM: usize = 80;
@@ -112,16 +113,17 @@ impl Group {
         let notes =
             printable(&format!("{title}\n{}{}", contrast(failure), field("shrunk from", origin)));
         let notes: String = notes.lines().map(|line| format!("# {line}\n")).collect();
-        let file = match self.file.take() {
-            Some(own) => own,
-            None => claim(folder, title)?,
-        };
-        fs::write(self.file.insert(file), format!("{notes}{scenario}"))
+        let whole = draft(folder, &format!("{notes}{scenario}"))?;
+        match &self.file {
+            Some(own) => drop(whole.persist(own)?),
+            None => self.file = Some(claim(whole, folder, title)?),
+        }
+        Ok(())
     }
 }
 
-/// Creates a file that is named after the title. It never takes the name of one that exists.
-fn claim(folder: &Path, title: &str) -> std::io::Result<PathBuf> {
+/// Names the file after the title. It never takes the name of one that exists.
+fn claim(mut file: NamedTempFile, folder: &Path, title: &str) -> std::io::Result<PathBuf> {
     let title =
         title.trim_start_matches("The client ").rsplit("Sanitizer: ").next().unwrap_or(title);
     // A function's class says nothing.
@@ -135,9 +137,12 @@ fn claim(folder: &Path, title: &str) -> std::io::Result<PathBuf> {
     loop {
         let suffix = if attempt == 1 { String::new() } else { format!("-{attempt}") };
         let path = folder.join(format!("{stem}{suffix}.scenario"));
-        match File::create_new(&path) {
-            Err(error) if error.kind() == ErrorKind::AlreadyExists => attempt += 1,
-            created => return created.map(|_| path),
+        match file.persist_noclobber(&path) {
+            Ok(_) => return Ok(path),
+            Err(taken) if taken.error.kind() == ErrorKind::AlreadyExists => {
+                (file, attempt) = (taken.file, attempt + 1)
+            }
+            Err(failed) => return Err(failed.error),
         }
     }
 }
