@@ -121,8 +121,9 @@ impl Client<'_> {
 
     /// Gives the client a buffer of this size, or the largest that it grants, or leaves it as built where there is no setter.
     pub fn with_buffer(self, size: usize) -> Outcome<Self> {
-        let largest =
-            Some(self.0.habits[Habit::LargestBuffer] as usize).filter(|largest| *largest < 65_535);
+        // A build with a larger default grants more than the one that was probed.
+        let granted = (self.0.habits[Habit::LargestBuffer] as usize).max(self.0.defaults().buffer);
+        let largest = Some(granted).filter(|largest| *largest < 65_535);
         self.with(Call::SetBufferSize(largest.map_or(size, |largest| size.min(largest)) as u32))
     }
 

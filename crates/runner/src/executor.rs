@@ -6,12 +6,13 @@ use std::hash::Hash;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use anyhow::{Result, anyhow};
+use anyhow::{Result, anyhow, ensure};
 use conform_harness::subject::{Description, Subject, Variant};
 use conform_harness::sweep::Sweep;
 use conform_harness::*;
 use conform_sandbox::Workers;
 use mock_transport::notation::Text;
+use mock_transport::wire::SPEAKS_3_1;
 use mock_transport::{Entry, Event};
 use rayon::prelude::*;
 
@@ -82,7 +83,12 @@ impl<'a> Executor<'a> {
     pub fn ready(&self) -> Result<()> {
         if self.habits.get().is_none() {
             let mut habits = Habits::default();
-            for point in self.perform(Task::Habits, Sweep::default())?.points {
+            let probed = self.perform(Task::Habits, Sweep::default())?;
+            ensure!(
+                !probed.failures().any(|failure| failure.actual.contains(SPEAKS_3_1)),
+                "the client speaks MQTT 3.1 (its CONNECT says MQIsdp), and this suite tests 3.1.1"
+            );
+            for point in probed.points {
                 point
                     .path
                     .first()

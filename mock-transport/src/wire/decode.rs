@@ -161,8 +161,12 @@ pub fn decode(packet: &[u8]) -> Result<Decoded<'_>, Violation> {
     Ok(Decoded { first_byte, body })
 }
 
+/// What is said of a CONNECT with the protocol name of the version before.
+pub const SPEAKS_3_1: &str = "the protocol name is MQIsdp, as in MQTT 3.1";
+
 fn connect<'a>(fields: &mut Fields<'a>) -> Result<Connect<'a>, Violation> {
     let name = fields.prefixed("protocol name", "MQTT-3.1.2-1")?;
+    Violation::unless(name != b"MQIsdp", "MQTT-3.1.2-1", SPEAKS_3_1)?;
     Violation::unless(name == b"MQTT", "MQTT-3.1.2-1", "the protocol name is not MQTT")?;
     let [level, flags] = fields.number("variable header", "MQTT-3.1.4-1")?.to_be_bytes();
     Violation::unless(level == 4, "MQTT-3.1.2-2", format_args!("the protocol level is {level}"))?;

@@ -6,7 +6,7 @@ mod framing;
 mod rules;
 mod violation;
 
-pub use decode::{Body, Connect, Decoded, Filters, Publish, decode};
+pub use decode::{Body, Connect, Decoded, Filters, Publish, SPEAKS_3_1, decode};
 pub use describe::describe;
 pub use rules::{Sender, check, check_first_byte, is_filter, is_string, is_topic};
 

@@ -86,3 +86,11 @@ fn what_cannot_be_tested_gets_one_message(#[case] before: &str, #[case] words: &
     let run = user.run("--library project --no-sanitize").ends(COULD_NOT_RUN).says(words);
     assert!(run.text.lines().count() < 10, "{}", run.text);
 }
+
+#[test]
+fn a_copy_that_sends_the_connect_of_mqtt_3_1_gets_one_message() {
+    let user = User::with_library();
+    user.edit("lib/connection.cpp", "\"MQTT\"", "\"MQIsdp\"");
+    let run = user.run("--library lib --no-sanitize").ends(COULD_NOT_RUN).says("speaks MQTT 3.1");
+    assert!(run.text.lines().count() < 12, "{}", run.text);
+}
