@@ -60,3 +60,14 @@ fn says_when_a_new_table_is_partial_or_a_table_is_another_librarys() {
     bless().says("holds only what ran").never_says("written for");
     bless().never_says("holds only what ran").never_says("written for");
 }
+
+#[test]
+fn leaves_the_table_of_another_version_alone() {
+    let (user, bless) = (fork_with(&["F-11"]), "--library lib --finding F-11 --bless");
+    user.run(bless).ends(GREEN);
+    let first = user.read("findings.toml");
+    user.copy_reference("lib");
+    user.write("lib/library.properties", "name=MyFork\nversion=2.0\n");
+    user.run(bless).ends(GREEN).says("added [subjects.myfork-2-0]");
+    assert!(user.read("findings.toml").starts_with(&first));
+}

@@ -2,6 +2,7 @@
 
 mod bless;
 mod catalog;
+mod causes;
 mod command_line;
 mod defects;
 mod diff;
@@ -9,9 +10,12 @@ mod full_disk;
 mod hostile;
 mod layouts;
 mod other_clients;
+mod released;
 mod report;
 mod scenarios;
 mod shapes;
+mod statements;
 mod surroundings;
 mod user;
 mod verdicts;
+mod worse;

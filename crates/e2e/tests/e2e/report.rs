@@ -12,15 +12,7 @@ const FILES: [&str; 3] = ["out/report.html", "out/report.json", "out/junit.xml"]
 
 fn reported(user: &User, arguments: &str, status: i32) -> Value {
     user.run(&format!("--report out {arguments}")).ends(status).says("out/report.html");
-    serde_json::from_str(&user.read("out/report.json")).unwrap()
-}
-
-fn entry<'a>(list: &'a Value, key: &str, value: &str) -> &'a Value {
-    list.as_array().unwrap().iter().find(|entry| entry[key] == value).unwrap()
-}
-
-fn statements_with(report: &Value, verdict: &str) -> usize {
-    report["statements"].as_array().unwrap().iter().filter(|row| row["verdict"] == verdict).count()
+    user.report()
 }
 
 #[test]

@@ -41,10 +41,7 @@ fn an_example_is_red_with_its_defect(#[case] name: &str, #[case] define: &str, #
 #[test]
 fn a_scenario_runs_on_rumqttc_too() {
     let example = workspace().join("examples/conversation.scenario");
-    replay(&User::new(), "--subject rumqttc", example)
-        .ends(GREEN)
-        .says("| tx 40 02 00 07")
-        .never_says("no `expect` line");
+    replay(&User::new(), "--subject rumqttc", example).ends(GREEN).says("| tx 40 02 00 07");
 }
 
 #[rstest]
@@ -93,22 +90,30 @@ fn what_is_owed_after_the_last_line_is_judged(
 #[case("connect \"n1\"\nrx 30 0g\n", "a.scenario:2:")]
 #[case("conect \"n1\"\n", "`connect`")]
 #[case("", "it has no step")]
+#[case::never_connects("rx 30 04 00 01 61 62\nrun", "there is no verdict")]
+#[case::before_the_connection("rx 30 04 00 01 61 62\nconnect \"n1\"\nrun", "there is no verdict")]
+#[case::after_the_end("connect \"n1\"\nrx 00 00 after=20s\nrun", "there is no verdict")]
 fn a_bad_scenario_cannot_run(#[case] text: &str, #[case] complaint: &str) {
     let user = User::new();
     user.write("a.scenario", text);
-    user.run("--replay a.scenario").ends(COULD_NOT_RUN).says(complaint).never_says("verdict");
+    user.run("--replay a.scenario").ends(COULD_NOT_RUN).says(complaint).never_says("verdict:");
 }
 
-#[test]
-fn the_timeline_of_a_failed_case_replays() {
-    let user = User::new();
-    let run = user.run(&format!("{TRUSTS_TOPICS} --exact malformed::topic_past_the_buffer"));
-    let timeline = run.text.lines().filter(|line| line.trim_start().starts_with("0ms "));
-    user.write("a.scenario", timeline.collect::<Vec<_>>().join("\n"));
-    replay(&user, TRUSTS_TOPICS, user.path("a.scenario")).ends(RED).says("AddressSanitizer");
-    replay(&user, "--subject reference", user.path("a.scenario"))
-        .ends(GREEN)
-        .says("no `expect` line");
+#[rstest]
+#[case::a_sanitizers_report("F02", "malformed::topic_past_the_buffer")]
+#[case::the_cases_own_check("F11", "disconnect::sends_disconnect")]
+#[case::a_timeline_that_leaves_steps_out("F20", "--finding F-20")]
+#[case::a_build_with_other_defines("F38", "--finding F-38")]
+fn the_timeline_of_a_failed_case_replays_red(#[case] defect: &str, #[case] selection: &str) {
+    let (user, faulty) = (User::new(), format!("--subject reference --define DEFECT_{defect}"));
+    let run = user.run(&format!("{faulty} --quiet {selection}")).ends(RED);
+    let timeline = run.text.lines().skip_while(|line| !line.starts_with("timeline:")).skip(1);
+    user.write(
+        "a.scenario",
+        Vec::from_iter(timeline.take_while(|line| !line.is_empty())).join("\n"),
+    );
+    replay(&user, &faulty, user.path("a.scenario")).ends(RED);
+    replay(&user, "--subject reference", user.path("a.scenario")).ends(GREEN);
 }
 
 #[test]

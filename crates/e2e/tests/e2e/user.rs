@@ -10,6 +10,7 @@ use std::time::Duration;
 use conform_harness::Catalog;
 
 use pubsub_sys::ReferenceClient;
+use serde_json::Value;
 use tempfile::TempDir;
 
 pub const GREEN: i32 = 0;
@@ -62,7 +63,16 @@ impl User {
     /// Writes the reference client with the defects of these findings.
     pub fn copy_with_defects(&self, folder: &str, findings: &[&str]) {
         let defines: Vec<_> = findings.iter().map(|id| pubsub_conform::defect_define(id)).collect();
-        ReferenceClient::new(&defines).unwrap().write(&self.path(folder)).unwrap();
+        self.copy_with_patches(folder, &defines);
+    }
+
+    pub fn copy_with_patches(&self, folder: &str, defines: &[impl AsRef<str>]) {
+        ReferenceClient::new(defines).unwrap().write(&self.path(folder)).unwrap();
+    }
+
+    /// What `--report out` wrote.
+    pub fn report(&self) -> Value {
+        serde_json::from_str(&self.read("out/report.json")).unwrap()
     }
 
     /// Gives the library in `folder` the defect of F-11 whenever the macro `SILENT` is true.
@@ -163,4 +173,12 @@ impl Run {
         let wanted = lines.filter(|(_, ending)| ending.starts_with(result));
         wanted.filter_map(|(start, _)| start.split_whitespace().last()).collect()
     }
+}
+
+pub fn entry<'a>(list: &'a Value, key: &str, value: &str) -> &'a Value {
+    list.as_array().unwrap().iter().find(|entry| entry[key] == value).unwrap()
+}
+
+pub fn statements_with(report: &Value, verdict: &str) -> usize {
+    report["statements"].as_array().unwrap().iter().filter(|row| row["verdict"] == verdict).count()
 }

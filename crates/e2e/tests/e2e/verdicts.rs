@@ -33,7 +33,7 @@ fn on_reference(findings: &str, arguments: &str) -> Run {
     r#"F-11 = "hardened""#,
     CHECK_FAILS,
     RED,
-    "findings.toml:2: to reopen it, change the line to:\n    F-11 = \"open\""
+    "findings.toml:2: to record that, run with --bless, or change the line to:\n    F-11 = \"open\""
 )]
 #[case::unlisted_fails("", CHECK_FAILS, RED, "F-11 is new to this ledger")]
 #[case::in_passes_fails(
@@ -66,18 +66,18 @@ fn on_reference(findings: &str, arguments: &str) -> Run {
     r#"F-11 = "open""#,
     "--finding F-11",
     RED,
-    "findings.toml:2: if all its cases pass, change \"open\" to \"hardened\""
+    "findings.toml:2: to record that, run with --bless, or change the line to:\n    F-11 = \"hardened\""
 )]
 #[case::memory_finding_unsanitized(
     r#"F-02 = { status = "open", fails = ["memory"] }"#,
     "--finding F-02 --no-sanitize",
-    GREEN,
-    "0 ok, 0 expected failures"
+    COULD_NOT_RUN,
+    "every selected case was skipped"
 )]
 #[case::memory_case_unsanitized(
     "",
     "--finding F-45 --no-sanitize",
-    GREEN,
+    COULD_NOT_RUN,
     "ignored (needs the sanitizers)"
 )]
 fn on_the_reference(
@@ -151,7 +151,7 @@ fn no_ledger_excuses(
 }
 
 #[rstest]
-#[case::agreed(true, true, GREEN, "ignored (the library lacks set-stream)")]
+#[case::agreed(true, true, COULD_NOT_RUN, "ignored (the library lacks set-stream)")]
 #[case::lost(true, false, RED, "lacks = [\"set-stream\"]")]
 #[case::unused(false, true, RED, "remove \"set-stream\" from `lacks`")]
 fn a_capability(
@@ -180,15 +180,21 @@ fn the_flip() {
         "findings.toml",
         "[subjects.mine.findings]\nF-02 = { status = \"open\", fails = [\"memory\"] }\n",
     );
-    let open = user.run("--library lib").ends(GREEN).says("open findings (1):\n  F-02");
+    user.run("--library lib").ends(GREEN).says("open findings (1):\n  F-02");
 
     user.copy_reference("lib");
-    let fixed =
-        user.run("--library lib").ends(RED).says("Unexpected pass: F-02").says("findings.toml:2:");
-    assert_eq!(fixed.cases("FAILED").len(), open.text.matches("[F-02 open]").count());
+    let fixed = user.run("--library lib --quiet").ends(RED);
+    let fixed = fixed.says("F-02 is fixed: all its cases now pass").says("findings.toml:2:");
 
     user.edit("findings.toml", "open", "hardened");
-    user.run("--library lib").ends(GREEN).says(" 0 expected failures, 0 skipped");
+    let flipped = user.run("--library lib --quiet").ends(GREEN).says(" 0 expected failures");
+    assert!(fixed.text.lines().count() <= flipped.text.lines().count() + 15, "{}", fixed.text);
+}
+
+#[test]
+fn a_partial_fix_says_how_much_is_left() {
+    let run = on_reference(r#"F-05 = "open""#, "--define DEFECT_F05_RETRY_ONCE --finding F-05");
+    run.ends(RED).says("F-05 is partly fixed").says("still fail");
 }
 
 #[test]
