@@ -139,6 +139,7 @@ impl Link {
     pub fn delay(&self, time: Millis) {
         let world = &mut *self.0.borrow_mut();
         let time = time.min(world.patience + 1);
+        world.usage.yields += 1;
         world.call.last_yield = world.clock.now + time;
         match time {
             0 => world.spin(GLANCE),

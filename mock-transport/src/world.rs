@@ -24,6 +24,8 @@ pub struct Usage {
     pub longest_call: Millis,
     /// The longest time that a call went without `yield` or `delay`.
     pub longest_without_yield: Millis,
+    /// How often it has called `yield` or `delay`.
+    pub yields: usize,
     /// When the link last took a byte.
     pub last_write: Millis,
     /// The longest time that an open connection went without a byte from the client.

@@ -40,6 +40,8 @@ pub enum Report {
     Reacts(Reaction),
     /// The callback's NUL replaced this byte of the client object, where no sanitizer can see it.
     Overwrote(u8),
+    /// The two clients share something that each should have to itself. It says what happened.
+    Shared(String),
     /// The client wrote these bytes to the application's stream.
     Streamed(Vec<u8>),
     /// Blocks of these sizes outlived the client.

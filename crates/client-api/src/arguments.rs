@@ -2,12 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-/// A string or bytes. Only `Bytes` means something to every client; the others are C pointers.
+/// A string or bytes. Only `Bytes` means something to every client; the others are C++'s.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Arg {
     Null,
     /// Passed in a heap block of exactly this size (and a NUL, for a C string), freed after the call.
     Bytes(Vec<u8>),
+    /// `F("…")`, which selects the overload for text in flash.
+    Flash(Vec<u8>),
+    /// An Arduino `String`, which selects the overload that takes one.
+    String(Vec<u8>),
     /// The topic pointer that the running callback was given.
     Topic,
     /// The payload pointer that the running callback was given.
@@ -17,8 +21,15 @@ pub enum Arg {
 impl Arg {
     /// The bytes that it holds itself, if any. A C string ends at its first NUL.
     pub fn bytes(&self, is_text: bool) -> Option<&[u8]> {
-        let Self::Bytes(bytes) = self else { return None };
+        let (Self::Bytes(bytes) | Self::Flash(bytes) | Self::String(bytes)) = self else {
+            return None;
+        };
         bytes.split(|byte| is_text && *byte == 0).next()
+    }
+
+    /// Whether it is of a type that only Arduino has.
+    pub fn is_wrapped(&self) -> bool {
+        matches!(self, Self::Flash(_) | Self::String(_))
     }
 }
 
@@ -121,13 +132,16 @@ pub struct Publish {
     pub qos: Option<u8>,
     /// `None` selects the overload without the flag, or passes false where there is none.
     pub retain: Option<bool>,
+    /// The length that is passed in place of the payload's own. It is narrowed to the parameter's
+    /// type, so `u64::MAX` is -1.
+    pub claimed: Option<u64>,
 }
 
 impl Publish {
     /// The overload that takes bytes and a length.
     pub fn bytes(topic: impl Into<Arg>, payload: impl Into<Arg>) -> Self {
         let (topic, payload) = (topic.into(), payload.into());
-        Self { topic, payload, text: false, progmem: None, qos: None, retain: None }
+        Self { topic, payload, text: false, progmem: None, qos: None, retain: None, claimed: None }
     }
 
     /// The overload that takes a C string.
@@ -137,6 +151,10 @@ impl Publish {
 
     pub fn progmem(self, memory: Memory) -> Self {
         Self { progmem: Some(memory), ..self }
+    }
+
+    pub fn claiming(self, length: u64) -> Self {
+        Self { claimed: Some(length), ..self }
     }
 
     pub fn qos(self, qos: u8) -> Self {

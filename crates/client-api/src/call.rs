@@ -67,6 +67,9 @@ pub enum Extension {
     PrintlnNumber(i32),
     EndPublish,
     State,
+    /// A call that any client has, on a second object with a transport, a broker and a callback of
+    /// its own. [`Call::New`] makes it.
+    Second(Box<Call>),
     Sketch(Sketch),
 }
 
@@ -79,6 +82,8 @@ pub enum Sketch {
     FailAllocation(usize),
     /// Opens transport 0 or 1. The other is left connected to nothing.
     OpenTransport(u8),
+    /// The second client's broker sends these bytes.
+    SendToSecond(Vec<u8>),
     /// How many allocations the library has asked for, granted or not.
     CountAllocations,
     /// The value of the header's macro for this documented value of `state()`, from -4 to 5.
@@ -135,6 +140,10 @@ impl Call {
 
     pub fn write(bytes: impl Into<Arg>) -> Self {
         Extension::Write(bytes.into()).into()
+    }
+
+    pub fn on_second(call: impl Into<Self>) -> Self {
+        Extension::Second(Box::new(call.into())).into()
     }
 
     /// The callback is to make this call for each message.
@@ -198,6 +207,7 @@ impl Call {
             | Self::Extension(BeginPublish { topic: only, .. } | Write(only) | Print(only)) => {
                 vec![only]
             }
+            Self::Extension(Second(call)) => call.arguments(),
             _ => Vec::new(),
         }
     }

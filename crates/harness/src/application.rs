@@ -88,6 +88,11 @@ impl Application {
                 seen.overwritten = Some(byte);
                 self.model.borrow_mut().overwrote(byte);
             }
+            Report::Shared(actual) => {
+                network.record(|| Event::Note(actual.clone()));
+                let expected = "each client keeps to itself";
+                self.model.borrow_mut().note(wrong(Symptom::FalseMessage, expected, actual));
+            }
             Report::Streamed(bytes) => seen.streamed.extend(bytes),
             Report::Leaked(sizes) => {
                 let (count, bytes) = (sizes.len(), sizes.iter().sum::<usize>());

@@ -19,6 +19,8 @@ mock_transport::named! {
         IdleLoop = "idle-loop-returns",
         /// 1 if it hands over messages only once something is subscribed.
         NeedsSubscription = "needs-subscription",
+        /// What `publish` takes for QoS 1: 1, or 2 where it takes the header's bits, `MQTTQOS1`.
+        QosUnit = "qos-unit",
     }
 }
 
@@ -28,7 +30,7 @@ pub struct Habits([u64; Habit::NAMED.len()]);
 impl Default for Habits {
     /// What is assumed of a client that a probe fails on.
     fn default() -> Self {
-        Self([1000, 65_535, 100, 0, 1, 0])
+        Self([1000, 65_535, 100, 0, 1, 0, 1])
     }
 }
 

@@ -98,6 +98,17 @@ impl Habit {
                 client.receive(publish("a", "x"));
                 t.delivered().is_empty().into()
             }
+            Self::QosUnit => {
+                connect()?;
+                t.without_the_model();
+                let first_byte = |qos| {
+                    t.call(Publish::bytes("a", "x").qos(qos));
+                    t.sent().first().map(|packet| packet[0])
+                };
+                let takes_bits =
+                    matches!(first_byte(1), None | Some(0x30)) && first_byte(2) == Some(0x32);
+                1 + u64::from(takes_bits)
+            }
         };
         t.progress.journal.append(&Record::Measured(value));
         Ok(())

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::fmt::Debug;
 use std::rc::Rc;
 
-use client_api::{Adapter, Address, Call, Server, Settings};
+use client_api::{Adapter, Address, Call, Publish, Server, Settings};
 use mock_transport::{Event, Millis, Network, Request, Stimulus};
 
 use crate::application::Application;
@@ -234,6 +234,11 @@ impl Test {
             Call::SetSocketTimeout(seconds) => {
                 self.adapter.start(&Call::SetSocketTimeout(self.in_its_unit(*seconds).unwrap_or(0)))
             }
+            Call::Publish(publish) if self.habits[Habit::QosUnit] != 1 => {
+                let unit = self.habits[Habit::QosUnit] as u8;
+                let qos = publish.qos.map(|level| level.saturating_mul(unit));
+                self.adapter.start(&Publish { qos, ..publish.clone() }.into())
+            }
             _ => self.adapter.start(call),
         }
         loop {
@@ -297,7 +302,12 @@ impl Test {
     }
 
     pub fn offers(&self, call: &Call) -> bool {
+        // The callback's calls do not pass through `perform`, which puts a QoS in the client's unit.
+        let needs_unit = self.habits[Habit::QosUnit] != 1
+            && call.sketch().is_some()
+            && matches!(call.clone().innermost(), Call::Publish(Publish { qos: Some(1..), .. }));
         self.adapter.offers(call)
+            && !needs_unit
             && !matches!(call, Call::SetSocketTimeout(seconds) if self.in_its_unit(*seconds).is_none())
     }
 
@@ -309,6 +319,11 @@ impl Test {
     /// The keep-alive that the next CONNECT should carry.
     pub fn keep_alive(&self) -> Millis {
         self.application.model.borrow().settings().keep_alive_ms()
+    }
+
+    /// The keep-alive that the last CONNECT did carry.
+    pub fn announced_keep_alive(&self) -> Millis {
+        self.application.model.borrow().announced_keep_alive()
     }
 
     /// The client's socket time-out.

@@ -30,9 +30,12 @@ mock_transport::named! {
         ShortWrite = "a short write",
         LinkDown = "a lost link",
         FailedAllocation = "a failed allocation",
+        BlockedLink = "a link that takes nothing",
+        UnansweredSending = "sending to a broker that says nothing",
         // How the application sets the client up.
         TinyBuffer = "a tiny buffer",
         KeepAliveOff = "a keep-alive of 0",
+        KeepAliveChanged = "a new keep-alive during a session",
         TemporaryHost = "a host name in a temporary",
         NoTransport = "a call with no transport set",
         OpenTransport = "a transport that the sketch opened",

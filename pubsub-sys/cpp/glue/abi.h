@@ -63,6 +63,7 @@ struct Hooks {
     bool (*mayAllocate)(const void* replaced, size_t size);
     void (*allocated)(const void* replaced, const void* block, size_t size);
     void (*freed)(const void* block);
+    void (*secondMessage)();
 };
 
 // `abi.rs` asserts the same numbers.
@@ -74,7 +75,7 @@ static_assert(sizeof(Entry) == 16 && offsetof(Entry, function) == 8);
 static_assert(sizeof(Api) == 88 && offsetof(Api, buffer) == 24 && offsetof(Api, transferLimit) == 32 &&
               offsetof(Api, keepAlive) == 40 && offsetof(Api, socketTimeout) == 42 &&
               offsetof(Api, stateConstants) == 44);
-static_assert(sizeof(Hooks) == 144 && offsetof(Hooks, connect) == 32 && offsetof(Hooks, read) == 56 &&
+static_assert(sizeof(Hooks) == 152 && offsetof(Hooks, connect) == 32 && offsetof(Hooks, read) == 56 &&
               offsetof(Hooks, connected) == 88 && offsetof(Hooks, message) == 104 && offsetof(Hooks, freed) == 136);
 #endif
 

@@ -60,7 +60,17 @@ struct Only {
     }
 };
 using Qos = Only<uint8_t, int8_t, int>;
+using Flag = Only<bool>;
 using Size = Only<uint16_t, int, unsigned int, unsigned long>;
+
+// What F() gives, but never converted to a String or a bool.
+struct InFlash {
+    const char* text;
+    template <class Type, class = std::enable_if_t<std::is_same_v<Type, const __FlashStringHelper*>>>
+    operator Type() const {
+        return reinterpret_cast<Type>(text);
+    }
+};
 
 inline const uint8_t* bytes(const Args& a) { return reinterpret_cast<const uint8_t*>(a.payload); }
 inline uint8_t* octets(const Args& a) { return const_cast<uint8_t*>(bytes(a)); }
@@ -70,6 +80,8 @@ inline size_t length(const Args& a) { return a.length; }
 constexpr auto plain = [](auto topic, auto payload, auto size) -> void {
     hooks->message(topic, reinterpret_cast<const uint8_t*>(payload), size);
 };
+
+[[maybe_unused]] constexpr auto secondCallback = [](auto, auto, auto) -> void { hooks->secondMessage(); };
 
 // Small enough for std::function to hold without allocating.
 [[maybe_unused]] const auto capturing = [target = &plain](auto topic, auto payload, auto size) -> void {

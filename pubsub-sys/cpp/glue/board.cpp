@@ -1,4 +1,4 @@
-// The board as the library sees it: clock, flash, two transports and a stream, all served by the host.
+// The board as the library sees it: clock, flash, three transports and a stream, all served by the host.
 #include <Arduino.h>
 #include <Client.h>
 
@@ -54,7 +54,7 @@ public:
     int peek() override { return -1; }
 };
 
-Transport transports[] = {Transport(0), Transport(1)};
+Transport transports[] = {Transport(0), Transport(1), Transport(2)};
 Sink sink;
 
 }  // namespace

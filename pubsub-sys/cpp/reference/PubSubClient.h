@@ -106,6 +106,19 @@ class PubSubClient : public Print {
   bool subscribe(const char* filter, uint8_t qos = 0);
   bool unsubscribe(const char* filter);
 
+  // overloads.cpp
+  bool connect(const String& id);
+  bool publish(const char* topic, const char* text, bool retained, uint8_t qos);
+  bool publish(const String& topic, const String& text, bool retained = false);
+  bool publish(const __FlashStringHelper* topic, const __FlashStringHelper* text, bool retained = false);
+  bool publish(const __FlashStringHelper* topic, const uint8_t* payload, unsigned int length, uint8_t qos,
+               bool retained);
+  bool beginPublish(const __FlashStringHelper* topic, unsigned int length, bool retained);
+  bool subscribe(const String& filter, uint8_t qos = 0);
+  bool subscribe(const __FlashStringHelper* filter, uint8_t qos = 0);
+  bool unsubscribe(const String& filter);
+  bool unsubscribe(const __FlashStringHelper* filter);
+
  private:
   // The first byte of each packet, with the flags that are fixed for its type.
   enum Type : uint8_t {

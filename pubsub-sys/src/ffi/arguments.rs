@@ -181,20 +181,26 @@ impl<'a> Frame<'a> {
         self.args.retain = publish.retain.unwrap_or(false);
         self.payload(&publish.payload, publish.text)?;
         if let (Some(Memory::Flash), Arg::Bytes(bytes)) = (publish.progmem, &publish.payload) {
-            let (real, size) = (self.args.payload, bytes.len() + usize::from(publish.text));
-            // SAFETY: `payload` has just put that many bytes there.
-            let start = unsafe { (self.glue.flash_block)(real, size) };
-            let decoy = Block { start, glue: self.glue };
-            self.blocks.flash.borrow_mut().push(Flash { decoy, real, size });
-            self.args.payload = start;
+            self.args.payload = self.in_flash(bytes, publish.text);
         }
+        self.args.length = publish.claimed.unwrap_or(self.args.length);
         Ok(())
+    }
+
+    fn in_flash(&self, bytes: &[u8], text: bool) -> *const u8 {
+        let real = self.lend(&self.blocks.passing, bytes, text);
+        let size = bytes.len() + usize::from(text);
+        // SAFETY: `lend` has just put that many bytes there.
+        let start = unsafe { (self.glue.flash_block)(real, size) };
+        let decoy = Block { start, glue: self.glue };
+        self.blocks.flash.borrow_mut().push(Flash { decoy, real, size });
+        start
     }
 
     fn payload(&mut self, arg: &Arg, text: bool) -> Result<(), Unsupported> {
         self.args.payload = self.pointer(arg, text)?;
         self.args.length = match arg {
-            Arg::Bytes(bytes) => bytes.len() as u64,
+            Arg::Bytes(bytes) | Arg::Flash(bytes) | Arg::String(bytes) => bytes.len() as u64,
             Arg::Payload => self.delivery()?.length,
             // SAFETY: the library gave this to the running callback as a C string.
             Arg::Topic if !text => (unsafe { (self.glue.text_length)(self.args.payload) }) as u64,
@@ -210,7 +216,8 @@ impl<'a> Frame<'a> {
     fn pointer(&self, arg: &Arg, text: bool) -> Result<*const u8, Unsupported> {
         Ok(match arg {
             Arg::Null => ptr::null(),
-            Arg::Bytes(bytes) => self.lend(&self.blocks.passing, bytes, text),
+            Arg::Flash(bytes) => self.in_flash(bytes, text),
+            Arg::Bytes(bytes) | Arg::String(bytes) => self.lend(&self.blocks.passing, bytes, text),
             Arg::Topic => self.delivery()?.topic,
             Arg::Payload => self.delivery()?.payload,
         })

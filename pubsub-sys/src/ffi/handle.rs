@@ -8,16 +8,18 @@ use client_api::{Call, Extension, SelfCheck};
 
 use super::abi::{Args, Function};
 use super::arguments::{Block, Frame, Unsupported};
-use super::entry::{OPTIONAL, entry};
+use super::entry::{Entry, OPTIONAL, entry};
 use super::hooks::{self, Host, Services};
 use super::library::Library;
 use super::message::{DIRT, Delivery, Message};
 
-/// A sketch with at most one client. Dropping it destroys the client.
+/// A sketch with a client, and perhaps a second. Dropping it destroys them.
 pub struct Handle {
     library: &'static Library,
     services: Services,
     client: RefCell<Option<Block>>,
+    /// The one that is not being called.
+    parked: RefCell<Option<Block>>,
     /// The arguments of the innermost running callback.
     delivery: Cell<Option<Delivery>>,
     /// Whether the library is running, in which case its client must stay where it is.
@@ -27,8 +29,8 @@ pub struct Handle {
 impl Handle {
     /// There is no client until a [`Call::New`].
     pub fn new(library: &'static Library, host: Rc<dyn Host>) -> Self {
-        let (client, delivery, entered) = Default::default();
-        Self { library, services: Services::new(host), client, delivery, entered }
+        let (client, parked, delivery, entered) = Default::default();
+        Self { library, services: Services::new(host), client, parked, delivery, entered }
     }
 
     /// The header's ten names for what `state()` gives, from `MQTT_CONNECTION_TIMEOUT` to
@@ -41,6 +43,16 @@ impl Handle {
     /// give 1 when done. It may be used from [`Host::message`].
     pub fn call(&self, call: &Call) -> Result<i64, Unsupported> {
         let selected = self.library.select(call).ok_or(Unsupported::NotOffered)?;
+        let Some(Extension::Second(call)) = call.extension() else {
+            return self.make(call, selected);
+        };
+        self.client.swap(&self.parked);
+        let result = self.make(call, selected);
+        self.client.swap(&self.parked);
+        result
+    }
+
+    fn make(&self, call: &Call, selected: Entry) -> Result<i64, Unsupported> {
         let constructs = call.constructor().is_some();
         if call.moves_the_client() && self.entered.get() {
             return Err(Unsupported::InsideCallback);
@@ -115,7 +127,7 @@ impl Handle {
     /// If called from the callback.
     pub fn finish(&self) -> Vec<usize> {
         assert!(!self.entered.get(), "{}", Unsupported::InsideCallback);
-        self.replace_client(None);
+        self.destroy_both();
         (self.library.glue.save_coverage)();
         self.services.heap.borrow_mut().take_leaks()
     }
@@ -146,6 +158,11 @@ impl Handle {
         }
     }
 
+    fn destroy_both(&self) {
+        self.replace_client(self.parked.take());
+        self.replace_client(None);
+    }
+
     fn destroy(&self, client: Block) {
         if let Some(destructor) = self.library.function(entry("Destroy")) {
             self.invoke(destructor, &Args { client: client.start, ..Args::default() });
@@ -167,7 +184,7 @@ impl Drop for Handle {
     fn drop(&mut self) {
         // A destructor that crashed now would hide the panic.
         if !std::thread::panicking() {
-            self.replace_client(None);
+            self.destroy_both();
         }
     }
 }

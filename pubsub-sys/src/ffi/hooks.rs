@@ -12,6 +12,7 @@ use super::heap::Heap;
 use super::message::{Delivery, Message};
 
 /// The world around a client: its clock, its two transports (0 and 1), its stream and its callback.
+/// A second client has transport 2.
 pub trait Host {
     fn millis(&self) -> u64;
     /// `yield()` is a delay of 0.
@@ -29,6 +30,8 @@ pub trait Host {
     fn stream_write(&self, bytes: &[u8]) -> usize;
     /// The sketch's callback, which may make calls on the client.
     fn message(&self, message: &Message);
+    /// The second client's callback.
+    fn second_message(&self) {}
 }
 
 /// All that the hooks serve one client with.
@@ -117,6 +120,7 @@ hooks! {
     may_allocate(old: *const u8, size: usize) -> bool = with_heap(|heap| heap.may_allocate(old.addr(), size)).unwrap_or(true);
     allocated(old: *const u8, block: *const u8, size: usize) = _ = with_heap(|heap| heap.allocated(old.addr(), block.addr(), size));
     freed(block: *const u8) = _ = with_heap(|heap| heap.freed(block.addr()));
+    second_message() = with_host(|host| host.second_message());
 }
 
-assert_layout!(Hooks, 144, connect 32 read 56 connected 88 message 104 freed 136);
+assert_layout!(Hooks, 152, connect 32 read 56 connected 88 message 104 freed 136);

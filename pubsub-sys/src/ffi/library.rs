@@ -73,7 +73,7 @@ impl Library {
     }
 
     pub(super) fn select(&self, call: &Call) -> Option<Entry> {
-        entry::select(call, |entry| self.function(entry).is_some())
+        entry::select(call, &|entry| self.function(entry).is_some())
     }
 
     pub(super) fn function(&self, entry: Entry) -> Option<Function> {

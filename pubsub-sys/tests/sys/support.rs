@@ -64,8 +64,7 @@ pub fn subscribe(filter: &str) -> Call {
 }
 
 pub fn publish(payload: impl Into<Arg>) -> Publish {
-    let (topic, payload) = ("t".into(), payload.into());
-    Publish { topic, payload, text: true, progmem: None, qos: None, retain: None }
+    Publish::text("t", payload)
 }
 
 type Callback = Box<dyn Fn(&Handle, &Message) -> String>;

@@ -3,12 +3,13 @@
 mod inbound;
 mod outbound;
 mod symptoms;
+mod timing;
 
 use conform_harness::Finding;
 
 /// In the order of their ids.
 pub fn all() -> Vec<Finding> {
-    let mut findings = [inbound::FINDINGS, outbound::FINDINGS].concat();
+    let mut findings = [inbound::FINDINGS, outbound::FINDINGS, timing::FINDINGS].concat();
     findings.sort_by_key(|finding| finding.id);
     findings
 }

@@ -55,7 +55,14 @@ impl Author<'_> {
 
     pub(super) fn ordinary_request(&mut self) {
         let request = self.request();
-        self.call(request);
+        let (mut wrapped, as_string) = (request.clone(), self.rng.bool());
+        if let Some(name) = wrapped.arguments().into_iter().next() {
+            let text = name.bytes(false).unwrap_or_default().to_vec();
+            *name = if as_string { Arg::String(text) } else { Arg::Flash(text) };
+        }
+        if !(self.one_in(4) && self.offer(wrapped)) {
+            self.call(request);
+        }
     }
 
     /// A call whose packet is about as large as the buffer, or as a Remaining Length of one byte.
@@ -102,6 +109,10 @@ impl Author<'_> {
             2 => Call::unsubscribe(filter),
             3 => Call::subscribe_at("a", self.pick(&[2, 3, 0x80])),
             4 => return self.stream(topic, 1, b"x"),
+            5 if self.rng.bool() => {
+                let most = self.pick(&[u32::MAX.into(), u64::MAX]);
+                Publish::bytes("a", "x").claiming(most - self.rng.u64(..12)).into()
+            }
             5 => Publish::bytes("a", "x").qos(3).into(),
             _ => self.overload(topic, "x").into(),
         };

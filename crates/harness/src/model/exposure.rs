@@ -84,6 +84,7 @@ impl Exposure {
                 let is_long = taken.is_empty() || session.unfinished().len() + taken.len() >= 256;
                 self.meet([
                     (ShortWrite, is_short),
+                    (BlockedLink, is_short && taken.is_empty()),
                     (LostStream, is_short && streams),
                     (WideTransfer, is_wide && is_long),
                 ]);
@@ -94,7 +95,11 @@ impl Exposure {
                 self.is_down = true;
                 self.meet([(LinkDown, true), (LostStream, streams)]);
             }
-            Traffic::Dialled(_) | Traffic::Sent(_) | Traffic::Broke(_) => {}
+            Traffic::Sent(packet) => {
+                let is_quiet = now - self.last_arrival >= setup.settings.keep_alive_ms() / 2;
+                self.meet([(UnansweredSending, is_quiet && packet[0] >> 4 != 12)]);
+            }
+            Traffic::Dialled(_) | Traffic::Broke(_) => {}
         }
     }
 
@@ -196,6 +201,7 @@ impl Exposure {
                 (TinyBuffer, *size < SMALLEST_USEFUL_BUFFER),
                 (ResizeInCallback, is_nested),
             ]),
+            Call::SetKeepAlive(_) => self.meet([(KeepAliveChanged, self.opened.is_some())]),
             Call::Connect(connect) => self.connect(connect, setup),
             Call::Disconnect => self.meet([(Disconnect, self.opened.is_some())]),
             Call::Publish(publish) => self.publish(publish, setup),
@@ -294,6 +300,10 @@ impl Exposure {
         let length = publish.payload.bytes(publish.text).map_or(0, <[u8]>::len);
         let remaining = 2 + self.string(&publish.topic, wire::is_topic) + length;
         self.meet([(NullText, publish.text && publish.payload == Arg::Null)]);
+        if let Some(claimed) = publish.claimed {
+            let fields = (remaining - length) as u64;
+            self.meet([(Inexpressible, claimed.saturating_add(fields) > LONGEST_PACKET)]);
+        }
         if let Some(memory) = publish.progmem {
             self.unbuffered(&publish.topic, length as u64, setup);
             self.meet([

@@ -87,6 +87,10 @@ impl Model {
         self.setup.settings
     }
 
+    pub fn announced_keep_alive(&self) -> Millis {
+        self.requests.announced
+    }
+
     pub fn triggers(&self) -> Triggers {
         self.exposure.met
     }

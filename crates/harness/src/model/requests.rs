@@ -1,6 +1,7 @@
 //! What the sketch has asked the client to send, against what it sends.
 
 use client_api::{Arg, Call, Connect, Extension};
+use mock_transport::Millis;
 use mock_transport::notation::{Excerpt, Quote};
 use mock_transport::wire::{self, Body};
 
@@ -51,6 +52,8 @@ pub struct Requests {
     own: Option<(Vec<u8>, Vec<u8>)>,
     /// The arguments of the last `connect`.
     connect: Option<Connect>,
+    /// The keep-alive in the last CONNECT.
+    pub announced: Millis,
 }
 
 impl Requests {
@@ -78,11 +81,11 @@ impl Requests {
         let (kind, name, payload) = match call {
             Call::Publish(publish) => {
                 let (qos, retain) = (publish.qos.unwrap_or(0), publish.retain.unwrap_or(false));
-                (
-                    Asked::Publish { qos, retain },
-                    bytes(&publish.topic, true),
-                    bytes(&publish.payload, publish.text),
-                )
+                let payload = bytes(&publish.payload, publish.text).and_then(|whole| {
+                    let Some(length) = publish.claimed else { return Some(whole) };
+                    whole.get(..length as usize).map(<[u8]>::to_vec)
+                });
+                (Asked::Publish { qos, retain }, bytes(&publish.topic, true), payload)
             }
             Call::Extension(Extension::BeginPublish { topic, length, qos, retain }) => {
                 trouble.excuses_closing = true;
@@ -177,10 +180,10 @@ impl Requests {
             Body::Unsubscribe(_, filters) if filters.len() == 1 => {
                 (Asked::Unsubscribe, filters[0], &[][..])
             }
-            Body::Connect(sent)
-                if self.connect.as_ref().is_some_and(|asked| !holds(sent, asked)) =>
-            {
-                return unasked(packet);
+            Body::Connect(sent) => {
+                self.announced = Millis::from(sent.keep_alive) * 1000;
+                let is_asked = self.connect.as_ref().is_none_or(|asked| holds(sent, asked));
+                return if is_asked { Ok(()) } else { unasked(packet) };
             }
             _ => return Ok(()),
         };

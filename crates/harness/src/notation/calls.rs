@@ -9,7 +9,7 @@ use client_api::{
 use super::error::Result;
 use super::reader::{Read, Reader};
 
-pub const CALLS: [(&str, Read<Call>); 28] = [
+pub const CALLS: [(&str, Read<Call>); 29] = [
     ("new", constructor),
     ("copy", |r| {
         let keep = r.expect("keep")?.expect("=")?.name("survivor", &["copy", "original"])?;
@@ -52,7 +52,19 @@ pub const CALLS: [(&str, Read<Call>); 28] = [
     ("loop", |_| Ok(Call::Loop)),
     ("connected", |_| Ok(Call::Connected)),
     ("state", |_| Ok(State.into())),
+    ("second", second),
 ];
+
+fn second(r: &mut Reader) -> Result<Call> {
+    let start = r.clone();
+    let call = r.choice("call", CALLS.iter().filter(|(verb, _)| *verb != "second").copied())?(r)?;
+    if call.extension().is_some() {
+        return start.fail(
+            "the second client is made by `new SERVER callback`, and takes only calls that every client has",
+        );
+    }
+    Ok(Call::on_second(call))
+}
 
 pub fn transport(r: &mut Reader) -> Result<u8> {
     let start = r.clone();
@@ -155,16 +167,22 @@ fn connect(r: &mut Reader) -> Result<Call> {
 
 fn publish(r: &mut Reader, progmem: Option<Memory>) -> Result<Call> {
     let mut publish = Publish { progmem, ..Publish::bytes(r.argument()?, r.argument()?) };
-    let names = ["text", "qos", "retain", "ram"];
-    r.options(if progmem.is_some() { &names } else { &names[..3] }, |r, name| {
+    let names = ["text", "qos", "retain", "length", "ram"];
+    let start = r.clone();
+    r.options(if progmem.is_some() { &names } else { &names[..4] }, |r, name| {
         match name {
             "text" => publish.text = flag(r)?,
             "qos" => publish.qos = Some(r.expect("=")?.number()?),
             "retain" => publish.retain = Some(flag(r)?),
+            "length" => publish.claimed = Some(r.expect("=")?.number()?),
             _ => publish.progmem = Some(if flag(r)? { Memory::Ram } else { Memory::Flash }),
         }
         Ok(())
     })?;
+    publish.text |= publish.payload.is_wrapped();
+    if publish.text && publish.claimed.is_some() {
+        return start.fail("a payload that is passed as text has no `length`");
+    }
     Ok(publish.into())
 }
 

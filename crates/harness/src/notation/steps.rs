@@ -11,7 +11,7 @@ use super::write::SELF_CHECKS;
 use crate::expectation::{Expectation, Pattern};
 use crate::scenario::{Instruction, Step};
 
-const STEPS: [(&str, Read<Step>); 24] = [
+const STEPS: [(&str, Read<Step>); 25] = [
     ("rx", |r| paced(r).map(|(bytes, pace)| Stimulus::Send(bytes, pace).into())),
     ("answer", |r| {
         let request = request(r)?;
@@ -46,6 +46,10 @@ const STEPS: [(&str, Read<Step>); 24] = [
     ("on-message", reaction),
     ("fail-allocation", |r| sketch(Sketch::FailAllocation(r.number()?))),
     ("open-transport", |r| sketch(Sketch::OpenTransport(transport(r)?))),
+    ("second-rx", |r| {
+        let bytes = hex::read(r, Use::Sending(&[]))?;
+        sketch(Sketch::SendToSecond(bytes.into_iter().flatten().collect()))
+    }),
     ("count-allocations", |_| sketch(Sketch::CountAllocations)),
     ("state-macro", |r| sketch(Sketch::StateMacro(r.number()?))),
     ("self-check", |r| sketch(Sketch::SelfCheck(r.choice::<SelfCheck>("check", SELF_CHECKS)?))),

@@ -53,9 +53,18 @@ impl Reader<'_> {
         Ok(time.round() as Millis)
     }
 
+    fn wrapped(&mut self) -> Result<Vec<u8>> {
+        let text = self.text()?;
+        self.expect(")").map(|_| text)
+    }
+
     pub fn argument(&mut self) -> Result<Arg> {
         if self.eat_word("null") {
             Ok(Arg::Null)
+        } else if self.eat("F(") {
+            self.wrapped().map(Arg::Flash)
+        } else if self.eat("String(") {
+            self.wrapped().map(Arg::String)
         } else if !self.eat("$") {
             self.text().map(Arg::Bytes)
         } else if self.name("argument of the callback", &["topic", "payload"])? == "topic" {

@@ -75,6 +75,7 @@ impl Display for Written<'_, Sketch> {
             Sketch::OnMessage(Some(reaction)) => write!(f, "on-message {}", Written(reaction)),
             Sketch::FailAllocation(nth) => write!(f, "fail-allocation {nth}"),
             Sketch::OpenTransport(transport) => write!(f, "open-transport {transport}"),
+            Sketch::SendToSecond(bytes) => write!(f, "second-rx {}", Hex(bytes)),
             Sketch::CountAllocations => f.write_str("count-allocations"),
             Sketch::StateMacro(state) => write!(f, "state-macro {state}"),
             Sketch::SelfCheck(check) => write!(f, "self-check {}", SELF_CHECKS[*check as usize].0),
@@ -108,6 +109,8 @@ impl Display for Written<'_, Arg> {
         match self.0 {
             Arg::Null => f.write_str("null"),
             Arg::Bytes(bytes) => Text(bytes).fmt(f),
+            Arg::Flash(bytes) => write!(f, "F({})", Text(bytes)),
+            Arg::String(bytes) => write!(f, "String({})", Text(bytes)),
             Arg::Topic => f.write_str("$topic"),
             Arg::Payload => f.write_str("$payload"),
         }
@@ -149,9 +152,10 @@ impl Display for Written<'_, Connect> {
 
 impl Display for Written<'_, Publish> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
-        let Publish { topic, payload, text, progmem, qos, retain } = self.0;
+        let Publish { topic, payload, text, progmem, qos, retain, claimed } = self.0;
         let verb = if progmem.is_some() { "publish-p" } else { "publish" };
         write!(f, "{verb} {} {}", Written(topic), Written(payload))?;
+        option(f, "length", *claimed)?;
         flag(f, *text, "text")?;
         flag(f, *progmem == Some(Memory::Ram), "ram")?;
         option(f, "qos", *qos)?;
@@ -215,6 +219,7 @@ impl Display for Written<'_, Extension> {
             PrintlnNumber(number) => write!(f, "println {number}"),
             EndPublish => f.write_str("end-publish"),
             State => f.write_str("state"),
+            Second(call) => write!(f, "second {}", Written(&**call)),
             Sketch(sketch) => Written(sketch).fmt(f),
         }
     }
@@ -239,6 +244,7 @@ pub fn written_result(call: &Call, value: i64) -> Option<String> {
         | ReceiveBufferSize
         | SendBufferSize => Some(value.to_string()),
         Extension(BeginPublish { .. } | EndPublish) => Some((value != 0).to_string()),
+        Extension(Second(call)) => written_result(call, value),
         Extension(_) => None,
         _ => Some((value != 0).to_string()),
     }

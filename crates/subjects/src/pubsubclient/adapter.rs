@@ -1,24 +1,34 @@
 //! A sketch around a compiled library, on a board whose network is the mock.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::{Rc, Weak};
 
-use client_api::{Adapter, Call, Reaction, Report, Reporter, Settings, Sketch::*};
+use client_api::{Adapter, Call, Extension, Reaction, Report, Reporter, Settings, Sketch::*};
 use conform_harness::subject::Factory;
 use conform_harness::{HOST, PORT};
-use mock_transport::Link;
+use mock_transport::{Link, Network, Stimulus};
 use pubsub_sys::{Handle, Host, Library, Message};
 
 /// The documented value of the first macro that `Handle::state_constants` gives.
 const LOWEST_STATE: i16 = -4;
+const SECONDS_TRANSPORT: u8 = 2;
 
 pub fn factory(library: &'static Library) -> Factory {
     Rc::new(move |network, report| {
         let handle = Rc::new_cyclic(|handle| {
-            let (linked, other_open, reactions, reacting) = Default::default();
+            let (linked, other_open, reactions, reacting, second, in_second) = Default::default();
             let (link, client) = (network.link(), handle.clone());
-            let sketch =
-                Rc::new(Sketch { link, report, client, linked, other_open, reactions, reacting });
+            let sketch = Rc::new(Sketch {
+                link,
+                report,
+                client,
+                linked,
+                other_open,
+                reactions,
+                reacting,
+                second,
+                in_second,
+            });
             Program { library, handle: Handle::new(library, sketch.clone()), sketch }
         });
         Box::new(Running(handle))
@@ -63,7 +73,16 @@ impl Program {
         let (handle, sketch) = (&self.handle, &self.sketch);
         let mut result = Ok(0);
         match call.sketch() {
-            None => result = handle.call(call).map_err(|why| why.to_string()),
+            None => {
+                let is_second = is_for_second(call);
+                if is_second {
+                    sketch.second().0.begin_call();
+                }
+                let outer = sketch.in_second.replace(is_second);
+                result = handle.call(call).map_err(|why| why.to_string());
+                sketch.in_second.set(outer);
+            }
+            Some(SendToSecond(bytes)) => sketch.second().0.script(Stimulus::send(bytes)),
             Some(OnMessage(None)) => sketch.reactions.borrow_mut().clear(),
             Some(OnMessage(Some(reaction))) => sketch.reactions.borrow_mut().push(reaction.clone()),
             Some(FailAllocation(nth)) => handle.fail_allocation(*nth),
@@ -84,6 +103,10 @@ impl Program {
     }
 }
 
+fn is_for_second(call: &Call) -> bool {
+    matches!(call.extension(), Some(Extension::Second(_)))
+}
+
 struct Sketch {
     link: Link,
     report: Reporter,
@@ -94,10 +117,27 @@ struct Sketch {
     other_open: Cell<bool>,
     reactions: RefCell<Vec<Reaction>>,
     reacting: Cell<bool>,
+    /// The second client's network, whose broker answers at once. The clock is the first's.
+    second: OnceCell<(Network, Link)>,
+    in_second: Cell<bool>,
 }
 
 impl Sketch {
+    fn second(&self) -> &(Network, Link) {
+        self.second.get_or_init(|| {
+            let network = Network::new();
+            network.set_recording(false);
+            // A hang is for the first network to report.
+            network.set_patience(u32::MAX.into());
+            let link = network.link();
+            (network, link)
+        })
+    }
+
     fn link(&self, transport: u8) -> Option<&Link> {
+        if transport == SECONDS_TRANSPORT {
+            return Some(&self.second().1);
+        }
         let is_linked = self.linked.get() == transport;
         if !is_linked {
             // Looking at the clock lets a client that polls the other transport time out.
@@ -117,6 +157,9 @@ impl Host for Sketch {
     }
 
     fn connect(&self, transport: u8, host: &str, port: u16) -> bool {
+        if transport == SECONDS_TRANSPORT {
+            return self.second().1.connect(host, port);
+        }
         if self.linked.replace(transport) != transport {
             self.other_open.set(self.link.connected());
         }
@@ -162,11 +205,23 @@ impl Host for Sketch {
         bytes.len()
     }
 
+    fn second_message(&self) {
+        (self.report)(match self.in_second.get() {
+            true => Report::Note("the second client delivers a message".into()),
+            false => Report::Shared("the first client calls the second one's callback".into()),
+        });
+    }
+
     fn message(&self, message: &Message) {
         let (report, topic) = (&self.report, message.topic());
         let Some(payload) = message.payload() else {
             return report(Report::ImpossibleLength(message.length()));
         };
+        if self.in_second.get() {
+            return report(Report::Shared(
+                "the second client calls the first one's callback".into(),
+            ));
+        }
         report(Report::Delivered { topic, payload });
         // A message that a nested loop() delivers draws no reaction, or there would be no end.
         let Some(client) = self.client.upgrade().filter(|_| !self.reacting.replace(true)) else {
@@ -179,6 +234,15 @@ impl Host for Sketch {
                     message.terminate().into_iter().for_each(|byte| report(Report::Overwrote(byte)))
                 }
                 Reaction::Reread => drop((message.topic(), message.payload())),
+                Reaction::Call(call) if is_for_second(call) => {
+                    let before = (message.topic(), message.payload());
+                    client.make(call);
+                    if before != (message.topic(), message.payload()) {
+                        let what =
+                            "the second client overwrites the message that the first is delivering";
+                        report(Report::Shared(what.into()));
+                    }
+                }
                 Reaction::Call(call) => client.make(call),
             }
         }

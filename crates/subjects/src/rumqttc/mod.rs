@@ -71,10 +71,11 @@ impl Adapter for Rumqttc {
     }
 
     fn offers(&self, call: &Call) -> bool {
-        match call {
-            Call::Publish(publish) => publish.progmem.is_none(),
+        let is_neutral = match call {
+            Call::Publish(publish) => publish.progmem.is_none() && publish.claimed.is_none(),
             _ => call.extension().is_none(),
-        }
+        };
+        is_neutral && !call.clone().arguments().iter().any(|argument| argument.is_wrapped())
     }
 
     fn defaults(&self) -> Settings {

@@ -84,7 +84,16 @@ fn sends_will_qos_and_retain(t: &Test) -> Outcome {
 #[case(checks = "3.1.3-1 3.1.4-1")]
 fn orders_the_payload(t: &Test) -> Outcome {
     let (options, will) = each_will(t);
-    expect_connect(t, options.login("u", "p"), 0xc2 | will, &[CLIENT_ID, "w", "m", "u", "p"])
+    let fields = [CLIENT_ID, "w", "m", "u", "p"];
+    t.client()?.must(options.login("u", "p"))?;
+    let sent = t.network.sent();
+    // Fields that are missing or changed say nothing about their order.
+    let place = |it| sent.windows(field(it).len()).rposition(|bytes| *bytes == *field(it));
+    let places: Option<Vec<_>> = fields.into_iter().map(place).collect();
+    let is_ordered = places.is_none_or(|places| places.is_sorted());
+    expect(is_ordered, format_args!("the fields {fields:?}"), "another order")
+        .violates("3.1.3-1")?;
+    t.expect_sent([connect_packet(t, 0xc2 | will, &fields)])
 }
 
 /// CleanSession is set or clear as the caller asks.
@@ -102,7 +111,7 @@ fn sends_an_empty_client_id(t: &Test) -> Outcome {
 }
 
 /// A client id longer than 23 bytes is sent whole: accepting it is the broker's choice.
-#[case(checks = "3.1.3-4")]
+#[case]
 fn sends_a_long_client_id(t: &Test) -> Outcome {
     expect_connect(t, Connect::new(abc(64)), 0x02, &[&abc(64)])
 }

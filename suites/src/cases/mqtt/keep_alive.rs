@@ -9,10 +9,20 @@ pub fn pinging(t: &Test) -> Outcome<Client<'_>> {
     t.client()?.with(Call::SetKeepAlive(10))?.connected()
 }
 
+/// The promise is the keep-alive that CONNECT carried, whatever the sketch has set.
 pub fn expect_never_silent(t: &Test, client: Client) -> Outcome {
-    let silence = t.network.usage().longest_silence;
-    expect_within("the longest silence", silence, 0..=t.keep_alive() + TOLERANCE)?;
+    let (silence, promised) = (t.network.usage().longest_silence, t.announced_keep_alive());
+    if promised > 0 {
+        expect_within("the longest silence", silence, 0..=promised + TOLERANCE)
+            .violates("3.1.2-23")?;
+    }
     client.must(Call::Connected)
+}
+
+/// At most four in an interval, for three intervals.
+pub fn expect_few_pings(t: &Test) -> Outcome {
+    let pings = t.sent_with_pings().iter().filter(|packet| **packet == pingreq()).count();
+    expect(pings <= 12, "at most 12 pings", pings)
 }
 
 /// An idle client sends PINGREQ, and nothing else, within each interval and stays connected.
@@ -31,7 +41,7 @@ fn keeps_the_interval_that_was_set(t: &Test) -> Outcome {
     let client = t.client()?.with(Call::SetKeepAlive(seconds))?.connected()?;
     for _ in 0..2 {
         client.publish("a", "x")?;
-        t.wait(t.keep_alive() - 500);
+        t.wait(t.announced_keep_alive().saturating_sub(500));
         client.run(500 + TOLERANCE);
     }
     expect_never_silent(t, client)
@@ -42,7 +52,7 @@ fn keeps_the_interval_that_was_set(t: &Test) -> Outcome {
 fn pings_while_receiving(t: &Test) -> Outcome {
     let client = t.client()?.with(Call::SetKeepAlive(1000))?.connected()?;
     for _ in 0..4 {
-        t.wait(t.keep_alive() / 4 - LOOP_PERIOD);
+        t.wait((t.announced_keep_alive() / 4).saturating_sub(LOOP_PERIOD));
         t.send(publish("a", "x"));
         client.run(LOOP_PERIOD);
     }
@@ -67,8 +77,7 @@ fn does_not_flood(t: &Test) -> Outcome {
     let client = pinging(t)?;
     t.step(Stimulus::Latency(1000));
     client.run(t.keep_alive() * 3);
-    let pings = t.sent_with_pings().len();
-    expect(pings <= 12, "at most 12 pings in three intervals", pings)
+    expect_few_pings(t)
 }
 
 /// A PINGRESP that takes a quarter of the interval is in time.
@@ -114,8 +123,66 @@ fn closes_on_a_silent_broker(t: &Test) -> Outcome {
 /// A keep-alive of 0 turns the mechanism off: the client does not time itself out.
 #[case(finding = "F-43", needs(KeepAliveOff))]
 fn zero_turns_it_off(t: &Test) -> Outcome {
-    let client = t.client()?.with(Call::SetKeepAlive(0))?.connected()?;
-    t.step(Stimulus::Latency(TOLERANCE));
-    client.run(60_000);
+    pairwise!(t;
+        latency = [TOLERANCE, 0, 3000],
+        pause = [0, 70_000, 70_000_000],
+        traffic = ["none", "out", "in"],
+        after_a_session = [false, true],
+    );
+    let client = t.client()?;
+    if after_a_session && t.offers(&Call::SetKeepAlive(0)) {
+        client.connected()?.run(t.keep_alive() + TOLERANCE);
+        lose_connection(t, client)?;
+    }
+    client.with(Call::SetKeepAlive(0))?.connected()?;
+    expect_eq("the keep-alive in CONNECT", t.announced_keep_alive(), 0)?;
+    t.step(Stimulus::Latency(latency));
+    for _ in 0..3 {
+        match traffic {
+            "out" => client.publish("a", "x")?,
+            "in" => client.receive(publish("a", "x")),
+            _ => {}
+        }
+        t.wait(pause);
+        client.run(12_000);
+    }
+    expect_few_pings(t)?;
+    t.delivered();
     client.expect_alive()
+}
+
+/// A keep-alive that is set during a session leaves the promise in its CONNECT standing.
+#[case(finding = "F-56", needs(SetKeepAlive), checks = "3.1.2-23")]
+fn keeps_what_it_announced(t: &Test) -> Outcome {
+    pairwise!(t; seconds = [60, 11, 65_535, 0, 2], set_after = [0, 6000, 10_500], latency = [0, 300]);
+    let client = pinging(t)?;
+    t.step(Stimulus::Latency(latency));
+    t.given(|| Ok(client.run(set_after)))?;
+    client.call(Call::SetKeepAlive(seconds));
+    if !t.network.is_open() {
+        t.meets_no_statement("the setter ends the session");
+        return client.expect_reconnects();
+    }
+    client.run(25_000);
+    expect_never_silent(t, client)
+}
+
+/// The next connection announces, and keeps, a keep-alive that was set during or after the last.
+#[case(needs(SetKeepAlive), checks = "3.1.2-23")]
+fn renews_the_interval(t: &Test) -> Outcome {
+    let (seconds, early) =
+        (t.each("seconds", [4, 20]), t.each("set while connected", [false, true]));
+    let client = pinging(t)?;
+    if early {
+        client.call(Call::SetKeepAlive(seconds));
+    }
+    lose_connection(t, client)?;
+    if !early {
+        client.call(Call::SetKeepAlive(seconds));
+    }
+    client.connected()?;
+    expect_eq("the keep-alive in CONNECT", t.announced_keep_alive(), t.keep_alive())?;
+    client.run(t.keep_alive() * 3);
+    expect_never_silent(t, client)?;
+    expect_few_pings(t)
 }

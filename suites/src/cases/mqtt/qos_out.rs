@@ -9,8 +9,28 @@ pub fn unanswered(t: &Test, client: Client, payload: &str, qos: u8) -> Outcome<u
     t.expect_sent_with_id(|id| [publish("a", payload).qos(qos, id)])
 }
 
+/// Makes a call that publishes "hi", and those that finish it if it is streamed.
+pub fn publish_hi(client: Client, call: Call) -> Outcome {
+    client.must(call.clone())?;
+    if matches!(call, Call::Extension(Extension::BeginPublish { .. })) {
+        client.must(Call::write("hi"))?;
+        client.must(Extension::EndPublish)?;
+    }
+    Ok(())
+}
+
+/// The client has answered these PUBRECs. Gives all that it has sent.
+fn expect_released(t: &Test, ids: &[u16], statements: &str) -> Outcome<Vec<Packet>> {
+    let sent = t.sent();
+    let is_whole = ids.iter().all(|id| sent.contains(&pubrel(*id)));
+    let outcome =
+        expect(is_whole, format_args!("a PUBREL for each of {ids:?}"), format_args!("{sent:?}"));
+    // A client that has closed owes nothing on this connection.
+    outcome.violates(if t.network.is_open() { statements } else { "" }).map(|()| sent)
+}
+
 /// Each way that the library offers to publish "hi" on `a/b` at QoS 1.
-fn each_qos1_overload(t: &Test, retain: bool) -> Call {
+pub fn each_qos1_overload(t: &Test, retain: bool) -> Call {
     let (bytes, text) = (Publish::bytes("a/b", "hi"), Publish::text("a/b", "hi"));
     let from_flash = [bytes.clone().progmem(Memory::Flash), text.clone().progmem(Memory::Ram)];
     let whole =
@@ -29,21 +49,20 @@ fn each_qos1_overload(t: &Test, retain: bool) -> Call {
 fn sends_qos1(t: &Test) -> Outcome {
     let retain = t.each("retain", [false, true]);
     let (call, client) = (each_qos1_overload(t, retain), t.connected()?);
-    client.must(call.clone())?;
-    if matches!(call, Call::Extension(Extension::BeginPublish { .. })) {
-        client.must(Call::write("hi"))?;
-        client.must(Extension::EndPublish)?;
-    }
+    publish_hi(client, call)?;
     client.poll();
     t.expect_sent_with_id(|id| [publish("a/b", "hi").qos1(id).retain(retain)])?;
     client.expect_alive()
 }
 
-/// The overload that takes a QoS sends no id at QoS 0.
+/// The overloads that take a QoS send no id at QoS 0, and do not take the retain flag for the QoS.
 #[case(needs(PublishQos1), checks = "2.3.1-5")]
 fn sends_qos0_without_an_id(t: &Test) -> Outcome {
-    t.connected()?.must(Publish::bytes("a/b", "hi").qos(0))?;
-    t.expect_sent([publish("a/b", "hi")])
+    let retain = t.each("retain", [false, true]);
+    let forms = [Publish::bytes("a/b", "hi"), Publish::text("a/b", "hi")];
+    let call = t.each_offered_call(forms.map(|form| form.qos(0).retain(retain).into()));
+    t.connected()?.must(call)?;
+    t.expect_sent([publish("a/b", "hi").retain(retain)])
 }
 
 /// A publish at a QoS above 2 is refused.
@@ -83,7 +102,7 @@ fn sends_qos2(t: &Test) -> Outcome {
     let client = t.connected()?;
     let id = unanswered(t, client, "hi", 2)?;
     client.receive(pubrec(id));
-    t.expect_sent([pubrel(id)])?;
+    expect_eq("packets sent", expect_released(t, &[id], "4.3.3-1")?, vec![pubrel(id)])?;
     client.expect_alive()
 }
 
@@ -98,7 +117,7 @@ fn pubrels_keep_order(t: &Test) -> Outcome {
     ];
     let shuffled = [ids[2], ids[0], ids[1]];
     client.receive(shuffled.iter().fold(hex(""), |burst, id| burst.then(pubrec(*id))));
-    t.expect_sent(shuffled.map(pubrel))
+    expect_eq("packets sent", expect_released(t, &ids, "")?, shuffled.map(pubrel).into())
 }
 
 /// A PUBREC that comes several keep-alive intervals late still draws its PUBREL.
@@ -110,5 +129,5 @@ fn answers_a_late_pubrec(t: &Test) -> Outcome {
     client.run(t.keep_alive() * 4);
     t.sent();
     client.receive(pubrec(id));
-    t.expect_sent([pubrel(id)])
+    expect_eq("packets sent", expect_released(t, &[id], "4.3.3-1")?, vec![pubrel(id)])
 }

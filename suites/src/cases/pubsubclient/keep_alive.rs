@@ -1,8 +1,8 @@
 //! Pings, and noticing a broker that has gone.
 
-use crate::cases::mqtt::keep_alive::expect_gives_up;
-use crate::cases::mqtt::keep_alive::expect_never_silent;
-use crate::cases::mqtt::keep_alive::pinging;
+use crate::cases::mqtt::keep_alive::{
+    expect_few_pings, expect_gives_up, expect_never_silent, pinging,
+};
 use crate::cases::prelude::*;
 
 /// A sketch that comes back late to `loop` pings then, and does not take its own delay for the broker's.
@@ -35,8 +35,7 @@ fn pings_across_clock_rollover(t: &Test) -> Outcome {
     t.step(Stimulus::Latency(t.keep_alive() / 5));
     client.run(t.keep_alive() * 3);
     expect_never_silent(t, client)?;
-    let pings = t.sent_with_pings().len();
-    expect(pings <= 12, "at most 12 pings in three intervals", pings)
+    expect_few_pings(t)
 }
 
 /// A silent broker is noticed even if `millis()` wraps meanwhile.
@@ -47,30 +46,50 @@ fn times_out_across_clock_rollover(t: &Test) -> Outcome {
     expect_gives_up(t, client.connected()?)
 }
 
-/// A client whose ping has gone out, to be answered by these bytes.
-fn pinged(t: &Test, answer: Packet) -> Outcome<Client<'_>> {
+/// A client whose ping has gone out, to be answered behind this many messages.
+fn pinged(t: &Test, backlog: u16, qos: u8) -> Outcome<Client<'_>> {
     let client = pinging(t)?;
-    t.step(Stimulus::answer(Request::Ping, answer).after(10));
-    t.wait(t.keep_alive() + 1);
-    t.given(|| client.must(Call::Loop))?;
+    let answer = (1..=backlog).fold(hex(""), |all, id| all.then(publish("a", "x").qos(qos, id)));
+    let answer = Stimulus::answer(Request::Ping, answer.then(pingresp()));
+    t.step(answer.after(t.habits[Habit::LoopRest] + 20));
+    t.wait(t.announced_keep_alive() + 1);
+    t.given(|| loops_after(t, client, 0))?;
+    if t.network.unused_answers() > 0 {
+        t.not_exercised("the client has not pinged");
+    }
     Ok(client)
+}
+
+fn loops_after(t: &Test, client: Client, pause: Millis) -> Outcome {
+    t.wait(pause);
+    client.call(Call::Loop);
+    client.must(Call::Connected)
+}
+
+/// The client is none the worse, and still notices a broker that falls silent.
+fn expect_carries_on(t: &Test, client: Client, messages: u16) -> Outcome {
+    client.run(t.keep_alive() * 2);
+    t.expect_delivered((0..messages).map(|_| ("a", "x")))?;
+    client.must(Call::Connected)?;
+    t.sent();
+    expect_gives_up(t, client)
 }
 
 /// A PINGRESP that is waiting to be read counts, however late `loop` is called.
 #[case(finding = "F-44")]
 fn reads_before_judging(t: &Test) -> Outcome {
-    let client = pinged(t, pingresp())?;
-    t.wait(t.keep_alive() + 1);
-    client.must(Call::Loop)
+    let (intervals, backlog) = (t.each("intervals late", [1, 2, 20]), t.each("backlog", [0, 1, 3]));
+    let client = pinged(t, backlog, 0)?;
+    loops_after(t, client, t.keep_alive() * intervals + 1)?;
+    expect_carries_on(t, client, backlog)
 }
 
 /// The client does not time out while it works through messages that are ahead of the PINGRESP.
 #[case(finding = "F-44")]
 fn drains_before_judging(t: &Test) -> Outcome {
-    let backlog = (0..20).fold(hex(""), |backlog, _| backlog.then(publish("a", "x")));
-    let client = pinged(t, backlog.then(pingresp()))?;
-    (0..21).try_for_each(|_| {
-        t.wait(t.keep_alive() / 15);
-        client.must(Call::Loop)
-    })
+    pairwise!(t; backlog = [20, 60, 300], qos = 0..=1, loops_in_an_interval = [15, 2]);
+    let client = pinged(t, backlog, qos)?;
+    (0..=backlog)
+        .try_for_each(|_| loops_after(t, client, t.keep_alive() / loops_in_an_interval))?;
+    expect_carries_on(t, client, backlog)
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use mock_transport::Event::{Note, Step as Did};
 use rumqttc::{Event, Packet as Incoming, QoS};
 
+use crate::cases::mqtt::session::expect_again;
 use crate::cases::prelude::*;
 use conform_subjects::rumqttc::{DEFAULTS, Driver, Input, Polled, options};
 
@@ -152,7 +153,9 @@ fn dropped_often_still_pings(t: &Test) -> Outcome {
         app.drop_poll()?;
         app.run(1000);
     }
-    expect_eq("packets sent", t.sent_with_pings(), vec![pingreq()])
+    let sent = t.sent_with_pings();
+    let statement = if sent.is_empty() { "3.1.2-23" } else { "" };
+    expect_eq("packets sent", sent, vec![pingreq()]).violates(statement)
 }
 
 /// A `poll` dropped inside a packet keeps the bytes that it has read.
@@ -167,7 +170,7 @@ fn dropped_inside_a_packet(t: &Test) -> Outcome {
     t.send(tail);
     app.run(0);
     expect_eq("topics delivered", app.topics, vec!["lamp/set".into()])?;
-    t.expect_sent([puback(0x1234)])
+    t.expect_sent([puback(0x1234)]).violates("4.5.0-2")
 }
 
 /// After a `poll` dropped in a flush, the next packet follows the whole of the unfinished one.
@@ -234,7 +237,7 @@ fn dropped_while_resending(t: &Test) -> Outcome {
     app.run(10 * PAUSE);
     // Whether DUP is set is another case's business.
     let marked = |packets: Vec<Packet>| packets.into_iter().map(Packet::dup).collect::<Vec<_>>();
-    expect_eq("messages resent", marked(t.sent()), marked(first))
+    expect_again(marked(t.sent()), marked(first))
 }
 
 /// After a `poll` dropped with a ping out, the next one takes the PINGRESP.
