@@ -123,6 +123,8 @@ impl Client<'_> {
     pub fn with_buffer(self, size: usize) -> Outcome<Self> {
         let largest =
             Some(self.0.habits[Habit::LargestBuffer] as usize).filter(|largest| *largest < 65_535);
+        // It was measured as the library stands, and a build with a larger default grants that.
+        let largest = largest.map(|largest| largest.max(self.0.defaults().buffer));
         self.with(Call::SetBufferSize(largest.map_or(size, |largest| size.min(largest)) as u32))
     }
 

@@ -279,6 +279,10 @@ impl Test {
                 return false;
             }
             let now = network.now();
+            // One that rests, and pings in every loop(), always has an answer to read.
+            if now > end + 60_000 && before.0 <= 2 && network.unread() <= 2 {
+                return true;
+            }
             if network.bytes_read() == before.1 && network.unread() <= before.0 {
                 if now >= end {
                     self.application.model.borrow_mut().ran(time, network);

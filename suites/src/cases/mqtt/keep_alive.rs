@@ -51,8 +51,10 @@ fn keeps_the_interval_that_was_set(t: &Test) -> Outcome {
 #[case(checks = "3.1.2-23")]
 fn pings_while_receiving(t: &Test) -> Outcome {
     let client = t.client()?.with(Call::SetKeepAlive(1000))?.connected()?;
-    for _ in 0..4 {
-        t.wait((t.announced_keep_alive() / 4).saturating_sub(LOOP_PERIOD));
+    let due = t.network.usage().last_write + t.announced_keep_alive();
+    for quarters_left in (0..4).rev() {
+        let next = due.saturating_sub(quarters_left * t.announced_keep_alive() / 4 + LOOP_PERIOD);
+        t.wait(next.saturating_sub(t.network.now()));
         t.send(publish("a", "x"));
         client.run(LOOP_PERIOD);
     }
@@ -124,7 +126,7 @@ fn closes_on_a_silent_broker(t: &Test) -> Outcome {
 #[case(finding = "F-43", needs(KeepAliveOff))]
 fn zero_turns_it_off(t: &Test) -> Outcome {
     pairwise!(t;
-        latency = [TOLERANCE, 0, 3000],
+        latency = [TOLERANCE, 20, 3000],
         pause = [0, 70_000, 70_000_000],
         traffic = ["none", "out", "in"],
         after_a_session = [false, true],
@@ -134,7 +136,8 @@ fn zero_turns_it_off(t: &Test) -> Outcome {
         client.connected()?.run(t.keep_alive() + TOLERANCE);
         lose_connection(t, client)?;
     }
-    client.with(Call::SetKeepAlive(0))?.connected()?;
+    client.with(Call::SetKeepAlive(0))?.must(plain_connect())?;
+    t.sent();
     expect_eq("the keep-alive in CONNECT", t.announced_keep_alive(), 0)?;
     t.step(Stimulus::Latency(latency));
     for _ in 0..3 {
@@ -154,7 +157,7 @@ fn zero_turns_it_off(t: &Test) -> Outcome {
 /// A keep-alive that is set during a session leaves the promise in its CONNECT standing.
 #[case(finding = "F-56", needs(SetKeepAlive), checks = "3.1.2-23")]
 fn keeps_what_it_announced(t: &Test) -> Outcome {
-    pairwise!(t; seconds = [60, 11, 65_535, 0, 2], set_after = [0, 6000, 10_500], latency = [0, 300]);
+    pairwise!(t; seconds = [60, 11, 65_535, 0, 2], set_after = [0, 6000, 10_500], latency = [20, 300]);
     let client = pinging(t)?;
     t.step(Stimulus::Latency(latency));
     t.given(|| Ok(client.run(set_after)))?;

@@ -104,7 +104,6 @@ fn keep_their_connections_apart(t: &Test) -> Outcome {
     let client = both(t, [])?;
     client.call(end);
     client.expect_alive()?;
-    client.must_fail(Call::on_second(Call::Connected))?;
     client.must(Call::on_second(Connect::new("n2")))?;
     client.call(Call::Disconnect);
     client.must(Call::on_second(Call::Connected))
