@@ -325,7 +325,7 @@ impl Test {
         self.application.model.borrow().settings().keep_alive_ms()
     }
 
-    /// The keep-alive that the last CONNECT did carry.
+    /// The keep-alive that the last CONNECT did carry, or else the one that is set.
     pub fn announced_keep_alive(&self) -> Millis {
         self.application.model.borrow().announced_keep_alive()
     }

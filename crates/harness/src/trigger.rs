@@ -36,6 +36,7 @@ mock_transport::named! {
         TinyBuffer = "a tiny buffer",
         KeepAliveOff = "a keep-alive of 0",
         KeepAliveChanged = "a new keep-alive during a session",
+        LongTimer = "a keep-alive or time-out over 32 seconds",
         TemporaryHost = "a host name in a temporary",
         NoTransport = "a call with no transport set",
         OpenTransport = "a transport that the sketch opened",

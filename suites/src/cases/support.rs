@@ -35,9 +35,9 @@ pub fn resuming() -> Connect {
     plain_connect().clean(false)
 }
 
-/// The CONNECT with these flags and payload fields, and the client's keep-alive.
+/// The CONNECT with these flags and payload fields, and the keep-alive that the client announces.
 pub fn connect_packet(t: &Test, flags: u8, fields: &[&str]) -> Packet {
-    let keep_alive = (t.keep_alive() / 1000) as u16;
+    let keep_alive = (t.announced_keep_alive() / 1000) as u16;
     let start = field("MQTT").then([4, flags]).then(keep_alive.to_be_bytes());
     frame(0x10, fields.iter().fold(start, |body, next| body.then(field(next))))
 }

@@ -41,4 +41,16 @@ pub const FINDINGS: &[Finding] = &[
         reaches: "A sketch that sends something in every keep-alive interval, on every board.",
         avoid: "Subscribe to a topic that the sketch publishes on, and reconnect when the echo stops.",
     },
+    Finding {
+        id: "F-59",
+        severity: Low,
+        callers_argument: false,
+        triggers: &[LongTimer],
+        symptoms: &[],
+        title: "A long keep-alive or time-out wraps",
+        effect: "The timer fires at once, or far too early: the client floods the broker with pings, or gives up on a healthy connection.",
+        fix: "Hold each setting in an unsigned type as wide as its setter's parameter, and work out milliseconds in 32 bits, as `seconds * 1000UL` does.",
+        reaches: "`setKeepAlive()` and `setSocketTimeout()` above 32 seconds, above all where `int` has 16 bits.",
+        avoid: "Keep both at 32 seconds or less.",
+    },
 ];

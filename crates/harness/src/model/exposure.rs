@@ -201,7 +201,10 @@ impl Exposure {
                 (TinyBuffer, *size < SMALLEST_USEFUL_BUFFER),
                 (ResizeInCallback, is_nested),
             ]),
-            Call::SetKeepAlive(_) => self.meet([(KeepAliveChanged, self.opened.is_some())]),
+            Call::SetKeepAlive(seconds) => {
+                self.meet([(KeepAliveChanged, self.opened.is_some()), (LongTimer, *seconds > 32)])
+            }
+            Call::SetSocketTimeout(seconds) => self.meet([(LongTimer, *seconds > 32)]),
             Call::Connect(connect) => self.connect(connect, setup),
             Call::Disconnect => self.meet([(Disconnect, self.opened.is_some())]),
             Call::Publish(publish) => self.publish(publish, setup),

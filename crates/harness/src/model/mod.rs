@@ -88,7 +88,7 @@ impl Model {
     }
 
     pub fn announced_keep_alive(&self) -> Millis {
-        self.requests.announced
+        self.requests.announced.unwrap_or(self.setup.settings.keep_alive_ms())
     }
 
     pub fn triggers(&self) -> Triggers {

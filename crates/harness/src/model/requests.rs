@@ -53,7 +53,7 @@ pub struct Requests {
     /// The arguments of the last `connect`.
     connect: Option<Connect>,
     /// The keep-alive in the last CONNECT.
-    pub announced: Millis,
+    pub announced: Option<Millis>,
 }
 
 impl Requests {
@@ -181,7 +181,7 @@ impl Requests {
                 (Asked::Unsubscribe, filters[0], &[][..])
             }
             Body::Connect(sent) => {
-                self.announced = Millis::from(sent.keep_alive) * 1000;
+                self.announced = Some(Millis::from(sent.keep_alive) * 1000);
                 let is_asked = self.connect.as_ref().is_none_or(|asked| holds(sent, asked));
                 return if is_asked { Ok(()) } else { unasked(packet) };
             }

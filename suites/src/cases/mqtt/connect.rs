@@ -17,7 +17,8 @@ fn each_will(t: &Test) -> (Connect, u8) {
 /// The first packet is a CONNECT for MQTT level 4, with a clean session and the client id alone.
 #[case(checks = "3.1.0-1 3.1.2-1 3.1.2-2 3.1.2-3 3.1.2-18 3.1.3-3 3.1.4-1")]
 fn sends_connect_first(t: &Test) -> Outcome {
-    expect_connect(t, plain_connect(), 0x02, &[CLIENT_ID])
+    expect_connect(t, plain_connect(), 0x02, &[CLIENT_ID])?;
+    expect_eq("the keep-alive in CONNECT", t.announced_keep_alive(), t.keep_alive())
 }
 
 /// Without a will, no will flag is set and no will field is sent.

@@ -20,13 +20,13 @@ pub fn publish_hi(client: Client, call: Call) -> Outcome {
 }
 
 /// The client has answered these PUBRECs. Gives all that it has sent.
-fn expect_released(t: &Test, ids: &[u16], statements: &str) -> Outcome<Vec<Packet>> {
+fn expect_released(t: &Test, ids: &[u16]) -> Outcome<Vec<Packet>> {
     let sent = t.sent();
     let is_whole = ids.iter().all(|id| sent.contains(&pubrel(*id)));
     let outcome =
         expect(is_whole, format_args!("a PUBREL for each of {ids:?}"), format_args!("{sent:?}"));
     // A client that has closed owes nothing on this connection.
-    outcome.violates(if t.network.is_open() { statements } else { "" }).map(|()| sent)
+    outcome.violates(if t.network.is_open() { "4.3.3-1" } else { "" }).map(|()| sent)
 }
 
 /// Each way that the library offers to publish "hi" on `a/b` at QoS 1.
@@ -102,7 +102,7 @@ fn sends_qos2(t: &Test) -> Outcome {
     let client = t.connected()?;
     let id = unanswered(t, client, "hi", 2)?;
     client.receive(pubrec(id));
-    expect_eq("packets sent", expect_released(t, &[id], "4.3.3-1")?, vec![pubrel(id)])?;
+    expect_eq("packets sent", expect_released(t, &[id])?, vec![pubrel(id)])?;
     client.expect_alive()
 }
 
@@ -117,7 +117,7 @@ fn pubrels_keep_order(t: &Test) -> Outcome {
     ];
     let shuffled = [ids[2], ids[0], ids[1]];
     client.receive(shuffled.iter().fold(hex(""), |burst, id| burst.then(pubrec(*id))));
-    expect_eq("packets sent", expect_released(t, &ids, "")?, shuffled.map(pubrel).into())
+    expect_eq("packets sent", expect_released(t, &ids)?, shuffled.map(pubrel).into())
 }
 
 /// A PUBREC that comes several keep-alive intervals late still draws its PUBREL.
@@ -129,5 +129,5 @@ fn answers_a_late_pubrec(t: &Test) -> Outcome {
     client.run(t.keep_alive() * 4);
     t.sent();
     client.receive(pubrec(id));
-    expect_eq("packets sent", expect_released(t, &[id], "4.3.3-1")?, vec![pubrel(id)])
+    expect_eq("packets sent", expect_released(t, &[id])?, vec![pubrel(id)])
 }

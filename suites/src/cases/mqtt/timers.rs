@@ -9,14 +9,19 @@ fn each_large_setting(t: &Test) -> u16 {
 }
 
 /// With a long keep-alive and a broker that takes 600 ms, the client stays up and pings seldom.
-#[case(needs(SetKeepAlive))]
+#[case(finding = "F-59", needs(SetKeepAlive))]
 fn long_keep_alive_is_not_cut_short(t: &Test) -> Outcome {
-    let client = t.client()?.with(Call::SetKeepAlive(each_large_setting(t)))?.connected()?;
+    let client = t.client()?.with(Call::SetKeepAlive(each_large_setting(t)))?;
+    client.must(plain_connect())?;
     t.step(Stimulus::Latency(600));
     for _ in 0..25 {
+        let next = t.network.now() + t.keep_alive() / 10;
         client.run(1000);
-        t.wait(t.keep_alive() / 10 - 1000);
+        t.wait(next.saturating_sub(t.network.now()));
     }
+    // The sketch has looked in ten times in each interval.
+    let longest = t.keep_alive() * 5 / 4;
+    expect_within("the longest silence", t.network.usage().longest_silence, 0..=longest)?;
     expect_few_pings(t)?;
     client.expect_alive()
 }
@@ -29,7 +34,7 @@ fn patient(t: &Test) -> Outcome<(Client<'_>, Millis)> {
 }
 
 /// With a long time-out, the client waits for a CONNACK that takes a few seconds.
-#[case(needs(SetSocketTimeout))]
+#[case(finding = "F-59", needs(SetSocketTimeout))]
 fn long_timeout_awaits_connack(t: &Test) -> Outcome {
     let (client, wait) = patient(t)?;
     t.step(Stimulus::answer(Request::Connect, connack(0)).after(wait));
@@ -37,7 +42,7 @@ fn long_timeout_awaits_connack(t: &Test) -> Outcome {
 }
 
 /// With a long time-out, the client waits for the rest of a packet that stalls for a few seconds.
-#[case(needs(SetSocketTimeout))]
+#[case(finding = "F-59", needs(SetSocketTimeout))]
 fn long_timeout_awaits_a_packet(t: &Test) -> Outcome {
     let (client, wait) = patient(t)?;
     let message = publish("a", "xy");
