@@ -63,14 +63,17 @@ using Qos = Only<uint8_t, int8_t, int>;
 using Flag = Only<bool>;
 using Size = Only<uint16_t, int, unsigned int, unsigned long>;
 
-// What F() gives, but never converted to a String or a bool.
-struct InFlash {
+// Text that matches only this type of pointer: never a String or a bool.
+template <class Pointer>
+struct OnlyText {
     const char* text;
-    template <class Type, class = std::enable_if_t<std::is_same_v<Type, const __FlashStringHelper*>>>
+    template <class Type, class = std::enable_if_t<std::is_same_v<Type, Pointer>>>
     operator Type() const {
         return reinterpret_cast<Type>(text);
     }
 };
+using InFlash = OnlyText<const __FlashStringHelper*>;
+using InRam = OnlyText<const char*>;
 
 inline const uint8_t* bytes(const Args& a) { return reinterpret_cast<const uint8_t*>(a.payload); }
 inline uint8_t* octets(const Args& a) { return const_cast<uint8_t*>(bytes(a)); }

@@ -204,3 +204,16 @@ fn defaults_come_from_the_macros() {
     let tuned = Settings { keep_alive: 60, transfer_limit: Some(80), ..plain };
     assert_eq!(library("shapes", &defines).defaults(), tuned);
 }
+
+#[test]
+fn no_overload_is_taken_for_another_by_conversion() {
+    use client_api::Arg;
+    const STRINGS: Shape = &["STRINGS", "LENGTH=size_t"];
+    let said = |call: Call| outcome(STRINGS, &call).map(|(_, said)| said);
+    let (string, flash) = (|| Arg::String("a".into()), || Arg::Flash("a".into()));
+    assert_eq!(said(Publish::text(string(), string()).into()), Ok("strings a=a;".into()));
+    assert_eq!(said(sent(false, false, Some(2), Some(true))), Ok("late q2 r1;".into()));
+    for (topic, text) in [(flash(), flash()), (string(), "a".into()), ("a".into(), string())] {
+        assert_eq!(said(Publish::text(topic, text).into()), Err(Unsupported::NotOffered));
+    }
+}

@@ -1,6 +1,6 @@
 //! What the sketch has asked the client to send, against what it sends.
 
-use client_api::{Arg, Call, Connect, Extension};
+use client_api::{Arg, Call, Connect, Extension, Sketch};
 use mock_transport::Millis;
 use mock_transport::notation::{Excerpt, Quote};
 use mock_transport::wire::{self, Body};
@@ -52,6 +52,8 @@ pub struct Requests {
     own: Option<(Vec<u8>, Vec<u8>)>,
     /// The arguments of the last `connect`.
     connect: Option<Connect>,
+    /// An allocation may fail, and leave a `String` of the sketch's own empty.
+    is_short_of_memory: bool,
     /// The keep-alive in the last CONNECT.
     pub announced: Option<Millis>,
 }
@@ -71,11 +73,13 @@ impl Requests {
     }
 
     pub fn calling(&mut self, call: &Call, trouble: &mut Trouble) {
-        let own = self.own.take();
+        self.is_short_of_memory |= matches!(call.sketch(), Some(Sketch::FailAllocation(1..)));
+        let (own, is_short_of_memory) = (self.own.take(), self.is_short_of_memory);
         let bytes = |arg: &Arg, is_text: bool| match (arg, &own) {
             (Arg::Topic, Some((topic, _))) => Some(topic.clone()),
             // As text it has no end of its own.
             (Arg::Payload, Some((_, payload))) if !is_text => Some(payload.clone()),
+            (Arg::String(_), _) if is_short_of_memory => None,
             _ => bytes(arg, is_text),
         };
         let (kind, name, payload) = match call {
