@@ -60,7 +60,20 @@ struct Only {
     }
 };
 using Qos = Only<uint8_t, int8_t, int>;
+using Flag = Only<bool>;
 using Size = Only<uint16_t, int, unsigned int, unsigned long>;
+
+// Text that matches only this type of pointer: never a String or a bool.
+template <class Pointer>
+struct OnlyText {
+    const char* text;
+    template <class Type, class = std::enable_if_t<std::is_same_v<Type, Pointer>>>
+    operator Type() const {
+        return reinterpret_cast<Type>(text);
+    }
+};
+using InFlash = OnlyText<const __FlashStringHelper*>;
+using InRam = OnlyText<const char*>;
 
 inline const uint8_t* bytes(const Args& a) { return reinterpret_cast<const uint8_t*>(a.payload); }
 inline uint8_t* octets(const Args& a) { return const_cast<uint8_t*>(bytes(a)); }
@@ -70,6 +83,8 @@ inline size_t length(const Args& a) { return a.length; }
 constexpr auto plain = [](auto topic, auto payload, auto size) -> void {
     hooks->message(topic, reinterpret_cast<const uint8_t*>(payload), size);
 };
+
+[[maybe_unused]] constexpr auto secondCallback = [](auto, auto, auto) -> void { hooks->secondMessage(); };
 
 // Small enough for std::function to hold without allocating.
 [[maybe_unused]] const auto capturing = [target = &plain](auto topic, auto payload, auto size) -> void {

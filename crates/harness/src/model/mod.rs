@@ -87,6 +87,10 @@ impl Model {
         self.setup.settings
     }
 
+    pub fn announced_keep_alive(&self) -> Millis {
+        self.requests.announced.unwrap_or(self.setup.settings.keep_alive_ms())
+    }
+
     pub fn triggers(&self) -> Triggers {
         self.exposure.met
     }

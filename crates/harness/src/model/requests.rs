@@ -1,6 +1,7 @@
 //! What the sketch has asked the client to send, against what it sends.
 
-use client_api::{Arg, Call, Connect, Extension};
+use client_api::{Arg, Call, Connect, Extension, Sketch};
+use mock_transport::Millis;
 use mock_transport::notation::{Excerpt, Quote};
 use mock_transport::wire::{self, Body};
 
@@ -51,6 +52,10 @@ pub struct Requests {
     own: Option<(Vec<u8>, Vec<u8>)>,
     /// The arguments of the last `connect`.
     connect: Option<Connect>,
+    /// An allocation may fail, and leave a `String` of the sketch's own empty.
+    is_short_of_memory: bool,
+    /// The keep-alive in the last CONNECT.
+    pub announced: Option<Millis>,
 }
 
 impl Requests {
@@ -68,21 +73,23 @@ impl Requests {
     }
 
     pub fn calling(&mut self, call: &Call, trouble: &mut Trouble) {
-        let own = self.own.take();
+        self.is_short_of_memory |= matches!(call.sketch(), Some(Sketch::FailAllocation(1..)));
+        let (own, is_short_of_memory) = (self.own.take(), self.is_short_of_memory);
         let bytes = |arg: &Arg, is_text: bool| match (arg, &own) {
             (Arg::Topic, Some((topic, _))) => Some(topic.clone()),
             // As text it has no end of its own.
             (Arg::Payload, Some((_, payload))) if !is_text => Some(payload.clone()),
+            (Arg::String(_), _) if is_short_of_memory => None,
             _ => bytes(arg, is_text),
         };
         let (kind, name, payload) = match call {
             Call::Publish(publish) => {
                 let (qos, retain) = (publish.qos.unwrap_or(0), publish.retain.unwrap_or(false));
-                (
-                    Asked::Publish { qos, retain },
-                    bytes(&publish.topic, true),
-                    bytes(&publish.payload, publish.text),
-                )
+                let payload = bytes(&publish.payload, publish.text).and_then(|whole| {
+                    let Some(length) = publish.claimed else { return Some(whole) };
+                    whole.get(..length as usize).map(<[u8]>::to_vec)
+                });
+                (Asked::Publish { qos, retain }, bytes(&publish.topic, true), payload)
             }
             Call::Extension(Extension::BeginPublish { topic, length, qos, retain }) => {
                 trouble.excuses_closing = true;
@@ -177,10 +184,10 @@ impl Requests {
             Body::Unsubscribe(_, filters) if filters.len() == 1 => {
                 (Asked::Unsubscribe, filters[0], &[][..])
             }
-            Body::Connect(sent)
-                if self.connect.as_ref().is_some_and(|asked| !holds(sent, asked)) =>
-            {
-                return unasked(packet);
+            Body::Connect(sent) => {
+                self.announced = Some(Millis::from(sent.keep_alive) * 1000);
+                let is_asked = self.connect.as_ref().is_none_or(|asked| holds(sent, asked));
+                return if is_asked { Ok(()) } else { unasked(packet) };
             }
             _ => return Ok(()),
         };
