@@ -17,7 +17,10 @@ bool PubSubClient::awaitInput(unsigned long since) {
 bool PubSubClient::receiveByte(Inbound& packet, uint8_t& byte) {
   int value = -1;
   // One time-out covers the whole packet. A read() can fail although bytes are available.
-  while (value < 0 && awaitInput(packet.began)) value = transport_->read();
+  while (value < 0 && awaitInput(packet.began)) {
+    value = transport_->read();
+    if (value < 0 && millis() - packet.began >= timeout_) return close(MQTT_CONNECTION_TIMEOUT);
+  }
   // Where the next packet starts is no longer known.
   if (value < 0) return close(state_);
   byte = value;
