@@ -21,6 +21,8 @@ const LONGEST_PACKET: u64 = 268_435_455;
 const HEADER_AND_LENGTH: usize = 7;
 /// A CONNECT with a short id does not fit below this.
 const SMALLEST_USEFUL_BUFFER: u32 = 24;
+/// That of Arduino's `Stream`, which some forks use inside a packet in place of their own.
+const STREAM_TIMEOUT: Millis = 1000;
 
 #[derive(Default)]
 pub struct Exposure {
@@ -63,7 +65,8 @@ impl Exposure {
             }
             Traffic::Arrived(_) | Traffic::Closed => {
                 self.packet_began = if is_inside_a_packet { self.packet_began } else { now };
-                let stalled = is_inside_a_packet && now - self.last_arrival >= timeout;
+                let stalled =
+                    is_inside_a_packet && now - self.last_arrival >= timeout.min(STREAM_TIMEOUT);
                 let waited = session.accepted.is_none() && self.opened.is_some_and(|at| now > at);
                 let slow = now - self.packet_began >= timeout / 2;
                 self.meet([
@@ -121,7 +124,8 @@ impl Exposure {
         let fields_end = header + 2 + topic + if start[0] & 6 == 0 { 0 } else { 2 };
         self.meet([
             (FullBuffer, is_publish && setup.terminates && total >= capacity),
-            (Oversize, total > capacity),
+            // A client may keep the last byte for a NUL.
+            (Oversize, total >= capacity),
             (OversizeStreamed, total > capacity && setup.has_stream),
             (Over64Kib, total > LONGEST_STRING),
             (ShortPublish, is_publish && total < header + 2),
