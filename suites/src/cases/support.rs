@@ -57,7 +57,11 @@ pub fn payload_filling(total: usize, qos: u8) -> String {
 
 /// The client, sent these bytes, closes without delivering anything.
 pub fn expect_rejected(t: &Test, client: Client, bytes: impl AsRef<[u8]>) -> Outcome {
-    client.receive(bytes);
+    t.send(bytes);
+    let broken = t.network.session(|session| session.malformed.clone()).flatten();
+    client.poll();
+    t.expect(&Expectation::Open(false))
+        .violates(broken.map_or("", |it| it.statements_for_a_receiver()))?;
     t.expect_nothing_delivered()?;
     client.expect_closed()
 }
