@@ -1,6 +1,7 @@
 //! The cases: a folder to an API, and a file to a topic. A case's name is `topic::function`, and ledgers hold it.
 
 mod dimensions;
+mod inbound;
 mod interop;
 mod mqtt;
 mod pubsubclient;

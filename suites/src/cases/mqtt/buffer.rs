@@ -1,5 +1,6 @@
 //! The buffer's size, and every packet at its edge.
 
+use crate::cases::inbound::*;
 use crate::cases::prelude::*;
 
 pub fn small_client(t: &Test) -> Outcome<Client<'_>> {
@@ -10,7 +11,7 @@ pub fn small_client(t: &Test) -> Outcome<Client<'_>> {
 #[case]
 fn inbound_at_the_edge(t: &Test) -> Outcome {
     let (excess, qos) = (t.each("bytes over", -3..=3), t.each("QoS", 0..=1));
-    let client = small_client(t)?;
+    let client = with_each_buffer(t, Sink::Callback)?;
     let payload = payload_filling(client.capacity().saturating_add_signed(excess), qos);
     client.receive(publish("a/b", &payload).qos(qos, 7));
     let delivered = t.expect_whole_or_undelivered("a/b", payload)?;

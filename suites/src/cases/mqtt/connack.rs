@@ -2,11 +2,30 @@
 
 use crate::cases::prelude::*;
 
-pub fn expect_not_accepted(t: &Test, answer: Packet) -> Outcome {
+/// A client whose next CONNECT gets this answer. An earlier session leaves a good CONNACK in its buffer.
+fn answered_with(t: &Test, answer: Packet) -> Outcome<Client<'_>> {
     let client = t.client()?.with_short_timeout()?;
+    if t.each("after a session", [false, true]) {
+        t.given(|| client.must(plain_connect()))?;
+        lose_connection(t, client)?;
+    }
     t.answer(Request::Connect, answer);
+    Ok(client)
+}
+
+fn expect_connect_fails(client: Client) -> Outcome {
     client.must_fail(plain_connect())?;
     client.expect_closed()
+}
+
+pub fn expect_not_accepted(t: &Test, answer: Packet) -> Outcome {
+    expect_connect_fails(answered_with(t, answer)?)
+}
+
+/// To stay connected after this answer violates those statements.
+fn expect_violation_rejected(t: &Test, answer: Packet, statements: &str) -> Outcome {
+    let outcome = expect_connect_fails(answered_with(t, answer)?);
+    outcome.violates(if t.network.is_open() { statements } else { "" })
 }
 
 /// Any return code but 0 fails the connect, and the client closes.
@@ -67,8 +86,7 @@ fn gives_up_on_half_a_connack(t: &Test) -> Outcome {
     let length = t.each("bytes", 1..4);
     let client = t.client()?.with_short_timeout()?;
     t.answer(Request::Connect, &connack(0)[..length]);
-    client.must_fail(plain_connect())?;
-    client.expect_closed()?;
+    expect_connect_fails(client)?;
     client.expect_reconnects()
 }
 
@@ -79,50 +97,51 @@ fn keeps_what_follows_the_connack(t: &Test) -> Outcome {
     t.answer(Request::Connect, connack(0).then(publish("a", "x")));
     client.must(plain_connect())?;
     client.poll();
-    t.expect_delivered([("a", "x")])
+    // Nothing has been subscribed to, which some clients insist on.
+    t.expect_delivered((t.habits[Habit::NeedsSubscription] == 0).then_some(("a", "x")))
 }
 
 /// A PUBLISH in place of the CONNACK fails the connect, and is not delivered.
 #[case(checks = "4.8.0-1")]
 fn rejects_a_publish_first(t: &Test) -> Outcome {
-    expect_not_accepted(t, publish("a", "x").then(connack(0)))?;
+    expect_violation_rejected(t, publish("a", "x").then(connack(0)), "4.8.0-1")?;
     t.expect_nothing_delivered()
 }
 
 /// Another type of packet, four bytes long and ending in 0, is not a CONNACK.
 #[case(finding = "F-06", checks = "4.8.0-1")]
 fn rejects_another_type(t: &Test) -> Outcome {
-    let first_byte = t.each("first byte", [0x00, 0x30, 0x40, 0x90, 0xb0, 0xd0]);
-    expect_not_accepted(t, frame(first_byte, [0, 0]))
+    let first_byte = t.each("first byte", (0..=0xf0).step_by(16).filter(|byte| *byte != 0x20));
+    expect_violation_rejected(t, frame(first_byte, [0, 0]), "4.8.0-1")
 }
 
 /// A CONNACK with any flag set in its first byte is rejected.
 #[case(finding = "F-06", checks = "2.2.2-2")]
 fn rejects_header_flags(t: &Test) -> Outcome {
-    expect_not_accepted(t, frame(0x20 | t.each("flags", [1, 2, 4, 8, 15]), [0, 0]))
+    let flags = t.each("flags", [1, 2, 4, 8, 15]);
+    expect_violation_rejected(t, frame(0x20 | flags, [0, 0]), "2.2.2-2 4.8.0-1")
 }
 
 /// A CONNACK whose Remaining Length is not 2 is rejected.
 #[case(finding = "F-06", checks = "4.8.0-1")]
 fn rejects_a_wrong_length(t: &Test) -> Outcome {
-    expect_not_accepted(
-        t,
-        t.each("answer", ["20 00", "20 01 00", "20 81 00 00", "20 03 00 00 00"].map(hex)),
-    )
+    let answers = ["20 00", "20 01 00", "20 81 00 00", "20 80 80 00", "20 03 00 00 00"];
+    expect_violation_rejected(t, t.each("answer", answers.map(hex)), "4.8.0-1")
 }
 
 /// A CONNACK with reserved acknowledge flags set is rejected.
 #[case(finding = "F-06", checks = "4.8.0-1")]
 fn rejects_reserved_acknowledge_flags(t: &Test) -> Outcome {
-    expect_not_accepted(t, frame(0x20, [t.each("flags", [0x02, 0x80, 0xfe]), 0]))
+    let flags = t.each("flags", (1..8).map(|bit| 1 << bit).chain([0x03, 0xfe]));
+    expect_violation_rejected(t, frame(0x20, [flags, 0]), "4.8.0-1")
 }
 
-/// When the broker closes instead of answering, the connect fails at once.
+/// When the broker closes before it has answered in full, the connect fails at once.
 #[case(finding = "F-16")]
 fn notices_a_close(t: &Test) -> Outcome {
     let client = t.client()?.with_short_timeout()?;
-    t.mute(Request::Connect);
-    t.step(Fault::Close(5));
+    t.answer(Request::Connect, &connack(0)[..t.each("bytes of the CONNACK", 0..4)]);
+    t.step(Fault::Close(t.each("delay", [5, 200])));
     client.must_fail(plain_connect())?;
     expect_no_waiting(t)
 }

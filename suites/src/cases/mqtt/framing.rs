@@ -1,5 +1,6 @@
 //! Finding packets in a stream of bytes, however it is cut and timed.
 
+use crate::cases::inbound::*;
 use crate::cases::prelude::*;
 
 /// Remaining Lengths of one, two and three bytes are read on each side of their steps.
@@ -47,13 +48,14 @@ fn closes_on_a_fifth_length_byte(t: &Test) -> Outcome {
 #[case(checks = "7.1.2-1")]
 fn separates_coalesced_packets(t: &Test) -> Outcome {
     let client = t.connected()?;
+    takes_valid(t, client, Sink::Callback, "b", 1)?;
     t.step(Stimulus::Latency(50));
     t.given(|| client.must(Call::subscribe("a")))?;
     t.sent();
     t.send(publish("a", "1").then(publish("b", "").qos1(5)).then(publish("c", "3")));
     t.wait(50);
     client.poll();
-    t.expect_delivered([("a", "1"), ("b", ""), ("c", "3")])?;
+    t.expect_delivered([("a", "1"), ("b", ""), ("c", "3")]).violates("7.1.2-1")?;
     t.expect_sent([puback(5)])
 }
 
@@ -72,9 +74,10 @@ fn works_through_a_backlog(t: &Test) -> Outcome {
 #[case(checks = "7.1.2-1")]
 fn assembles_a_trickled_packet(t: &Test) -> Outcome {
     let client = t.connected()?;
+    takes_valid(t, client, Sink::Callback, "a/b", 1)?;
     t.step(Stimulus::send(publish("a/b", "hello").qos1(7)).trickled(1, 20));
     client.run(500);
-    t.expect_delivered([("a/b", "hello")])?;
+    t.expect_delivered([("a/b", "hello")]).violates("7.1.2-1")?;
     t.expect_sent([puback(7)])
 }
 
@@ -86,11 +89,13 @@ pub fn expect_waits_out(t: &Test, client: Client, pause: Millis) -> Outcome {
     t.expect_delivered([("a/b", "hello")])
 }
 
-/// A pause inside a packet that is just short of the time-out is waited out.
+/// A pause inside a packet that is just short of the time-out is waited out. Where none can be set,
+/// a client may go by its transport's, which is one second.
 #[case]
 fn waits_out_a_pause(t: &Test) -> Outcome {
-    let client = t.client()?.with(Call::SetSocketTimeout(3))?.connected()?;
-    expect_waits_out(t, client, t.timeout() - TOLERANCE)
+    let setter = Call::SetSocketTimeout(3);
+    let timeout = if t.offers(&setter) { 3000 } else { 1000 };
+    expect_waits_out(t, t.client()?.with(setter)?.connected()?, timeout - TOLERANCE)
 }
 
 /// When a packet stops part-way, `loop` returns within the time-out and delivers nothing.
@@ -105,18 +110,19 @@ fn does_not_wait_for_ever(t: &Test) -> Outcome {
     expect_within("the longest call", t.longest_call(), 0..=t.timeout() + TOLERANCE)
 }
 
-fn expect_bounded(t: &Test) -> Outcome {
-    // One time-out for the packet's first byte to come, and one for the rest of it.
-    expect_within("the longest call", t.longest_call(), 0..=2 * t.timeout() + TOLERANCE)
-}
-
-/// A message whose every byte comes just inside the time-out does not hold `loop` for longer than
-/// two time-outs.
-#[case(finding = "F-03-deadline", checks = "3.1.2-23")]
+/// A message that trickles in, each byte inside the time-out, does not hold `loop` for longer than
+/// two time-outs, whichever part of it is slow.
+#[case(finding = "F-03-deadline")]
 fn bounds_the_time_for_a_packet(t: &Test) -> Outcome {
-    let client = t.client()?.with_short_timeout()?.connected()?;
-    t.step(Stimulus::send(publish("a/b", "slow")).trickled(1, t.timeout() * 9 / 10));
-    client.poll();
+    pairwise!(t; slow_from_byte = [0, 4, 20], slow_bytes = [5, 16], sink = sinks_with_a_callback(t));
+    let client = connected_with(t, Buffer::Default, sink)?;
+    let message = publish(&abc(16), abc(16));
+    let (start, rest) = message.split_at(slow_from_byte);
+    let ((slow, end), time) = (rest.split_at(slow_bytes), t.timeout() * 36 / 10);
+    t.send(start);
+    t.step(Stimulus::send(slow).trickled(1, time / (slow_bytes as Millis - 1)));
+    t.send(end);
+    client.run(time);
     expect_bounded(t)
 }
 
@@ -126,7 +132,8 @@ fn bounds_the_time_for_a_packet(t: &Test) -> Outcome {
 fn bounds_the_time_for_a_connack(t: &Test) -> Outcome {
     let client = t.client()?.with_short_timeout()?;
     let gap = t.timeout() * 9 / 10;
-    t.step(Stimulus::answer(Request::Connect, connack(0)).after(gap).trickled(1, gap));
+    let delay = t.each("delay", [0, gap]);
+    t.step(Stimulus::answer(Request::Connect, connack(0)).after(delay).trickled(1, gap));
     client.call(plain_connect());
     expect_bounded(t)
 }

@@ -1,5 +1,6 @@
 //! Receiving at QoS 1 and 2.
 
+use crate::cases::inbound::*;
 use crate::cases::prelude::*;
 
 const UNORDERED_IDS: [u16; 5] = [900, 3, 0xffff, 1, 256];
@@ -20,7 +21,7 @@ fn acknowledges_qos1(t: &Test) -> Outcome {
     let id = t.each("id", [0x0001, 0x00ff, 0x0100, 0x1234, 0xffff]);
     t.connected()?.receive(publish("lamp/set", "on").qos1(id));
     t.expect_delivered([("lamp/set", "on")])?;
-    t.expect_sent([puback(id)])
+    t.expect_sent([puback(id)]).violates("3.3.4-1 4.3.2-2")
 }
 
 /// A QoS 1 message with an empty payload is delivered and acknowledged.
@@ -44,9 +45,10 @@ fn ignores_dup_and_retain(t: &Test) -> Outcome {
 fn qos1_id_is_free_after_puback(t: &Test) -> Outcome {
     let client = t.connected()?;
     client.receive(publish("a", "1").qos1(7));
+    t.expect_delivered([("a", "1")])?;
     client.receive(publish("a", "2").qos1(7));
     client.receive(publish("a", "3").qos1(7).dup());
-    t.expect_delivered([("a", "1"), ("a", "2"), ("a", "3")])?;
+    t.expect_delivered([("a", "2"), ("a", "3")]).violates("4.3.2-2")?;
     t.expect_sent([7, 7, 7].map(puback))
 }
 
@@ -68,20 +70,26 @@ fn acknowledges_after_unsubscribing(t: &Test) -> Outcome {
     client.poll();
     t.sent();
     client.receive(publish("a", "x").qos1(7));
-    t.expect_sent([puback(7)])
+    t.expect_sent([puback(7)]).violates("4.5.0-2")
 }
 
-/// A QoS 2 message is never taken for QoS 0: it is received as QoS 2, or the client closes.
+/// A QoS 2 message is never taken for another QoS: it is received as QoS 2, or the client closes.
 #[case(finding = "F-09", checks = "3.3.4-1 4.3.3-2")]
 fn qos2_is_received_or_closed_on(t: &Test) -> Outcome {
-    let client = t.connected()?;
-    let packet = publish("a/b", "hi").qos2(7);
-    client.receive(t.each("packet", [packet.clone(), packet.dup()]));
+    let (dup, retain) = (t.each("DUP", [false, true]), t.each("retain", [false, true]));
+    pairwise!(t; payload = ["hi", ""], id = [7, 0x1234], sink = sinks_with_a_callback(t));
+    let client = connected_with(t, Buffer::Default, sink)?;
+    takes_valid(t, client, sink, "a/b", 1)?;
+    let message = publish("a/b", payload).qos2(id).retain(retain);
+    client.receive(if dup { message.dup() } else { message });
     if !t.network.is_open() {
-        return t.expect_nothing_delivered();
+        t.meets_no_statement("the client closes on QoS 2");
+        t.expect_nothing_delivered()?;
+        return client.expect_closed();
     }
-    t.expect_delivered([("a/b", "hi")])?;
-    t.expect_sent([pubrec(7), pubcomp(7)])
+    t.expect_sent([pubrec(id), pubcomp(id)]).violates("4.3.3-2")?;
+    t.expect_delivered([("a/b", payload)])?;
+    client.expect_alive()
 }
 
 /// A client that is holding back the PUBREL, which the broker would send by itself.
@@ -97,9 +105,9 @@ fn qos2_goes_through_its_handshake(t: &Test) -> Outcome {
     let id = t.each("id", [0x0001, 0x0100, 0x1234, 0xffff]);
     let client = holding_pubrel(t, plain_connect())?;
     client.receive(publish("a/b", "hi").qos2(id));
-    t.expect_sent([pubrec(id)])?;
+    t.expect_sent([pubrec(id)]).violates("3.3.4-1 4.3.3-2")?;
     client.receive(pubrel(id));
-    t.expect_sent([pubcomp(id)])?;
+    t.expect_sent([pubcomp(id)]).violates("4.3.3-2")?;
     t.expect_delivered([("a/b", "hi")])
 }
 
@@ -118,8 +126,9 @@ fn pubrecs_keep_order(t: &Test) -> Outcome {
 fn qos2_id_is_free_after_pubcomp(t: &Test) -> Outcome {
     let client = t.connected()?;
     client.receive(publish("a", "1").qos2(7));
+    t.expect_delivered([("a", "1")])?;
     client.receive(publish("a", "2").qos2(7));
-    t.expect_delivered([("a", "1"), ("a", "2")])
+    t.expect_delivered([("a", "2")]).violates("4.3.3-2")
 }
 
 /// In a clean session, an id that the last session left open denotes a new message.
@@ -130,7 +139,8 @@ fn qos2_id_is_free_in_a_clean_session(t: &Test) -> Outcome {
     lose_connection(t, client)?;
     t.delivered();
     client.connected()?.receive(publish("a", "new").qos2(7));
-    t.expect_delivered([("a", "new")])
+    t.expect_sent([pubrec(7), pubcomp(7)])?;
+    t.expect_delivered([("a", "new")]).violates("3.1.2-6")
 }
 
 fn expect_repeat_not_delivered(
@@ -138,15 +148,26 @@ fn expect_repeat_not_delivered(
     client: Client,
     between: impl FnOnce() -> Outcome,
 ) -> Outcome {
-    let message = publish("a/b", "hi").qos2(7);
+    pairwise!(t; other_messages = [0, 1, 4], repeats = [1, 2], id = [7, 0xff00]);
+    let message = publish("a/b", "hi").qos2(id);
     client.receive(&message);
-    t.given(|| t.expect_sent([pubrec(7)]))?;
+    t.expect_lawful()?;
+    t.given(|| t.expect_sent([pubrec(id)]))?;
+    // One exchange ends and the others stay open, so the client must hold more than the last id.
+    (1..=other_messages).for_each(|other| client.receive(publish("o", "").qos2(other)));
+    if other_messages > 0 {
+        client.receive(pubrel(1));
+    }
     between()?;
+    t.sent();
     t.mute(Request::Pubrec);
-    client.receive(message.dup());
-    t.expect_sent([pubrec(7)])?;
-    client.receive(pubrel(7));
-    t.expect_delivered([("a/b", "hi")])
+    for _ in 0..repeats {
+        client.receive(message.clone().dup());
+        t.expect_sent([pubrec(id)]).violates("4.3.3-2")?;
+    }
+    client.receive(pubrel(id));
+    let deliveries = t.delivered().iter().filter(|it| it.topic == b"a/b").count();
+    expect_eq("deliveries", deliveries, 1).violates(if deliveries > 1 { "4.3.3-2" } else { "" })
 }
 
 /// Until its PUBREL, however late, a repeat of a QoS 2 message draws PUBREC but is not delivered.
@@ -169,18 +190,19 @@ fn qos2_repeat_after_resuming_is_not_delivered(t: &Test) -> Outcome {
     })
 }
 
-/// Every PUBREL draws a PUBCOMP: one that is repeated, and one that follows a reconnect.
+/// Every PUBREL draws a PUBCOMP: one that is repeated, one for no message, and one that follows a reconnect.
 #[case(finding = "F-50", needs(ReceiveQos2, KeepSession), checks = "4.3.3-2")]
 fn every_pubrel_is_answered(t: &Test) -> Outcome {
     let reconnect = t.each("after a reconnect", [false, true]);
+    let ids = t.each("ids", [[7, 7], [0x1234, 7]]);
     let client = holding_pubrel(t, resuming())?;
     client.receive(publish("a", "x").qos2(7));
+    t.expect_lawful()?;
     t.sent();
     if reconnect {
         lose_connection(t, client)?;
         client.connected_with(resuming())?;
     }
-    client.receive(pubrel(7));
-    client.receive(pubrel(7));
-    t.expect_sent([pubcomp(7), pubcomp(7)])
+    client.receive(pubrel(ids[0]).then(pubrel(ids[1])));
+    t.expect_sent(ids.map(pubcomp)).violates("4.3.3-2")
 }

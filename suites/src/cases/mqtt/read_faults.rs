@@ -1,11 +1,12 @@
 //! Sweeps: a split, a stall, a failed read and a drop at every byte that a client receives.
 
+use crate::cases::inbound::*;
 use crate::cases::mqtt::qos_out::unanswered;
 use crate::cases::prelude::*;
 
 /// The second message hides a forged one, which shows if the client loses its place.
 pub fn messages() -> [(&'static str, Packet); 2] {
-    [("a", hex("68 69")), ("a/b", hex("78").then(publish("z", "on")))]
+    [("a", hex("68 69")), ("a/b", hex("78").then(forged()))]
 }
 
 /// A conversation as the broker sends it, and the answers that it must draw.
@@ -48,15 +49,29 @@ impl<'a> Conversation<'a> {
         Ok(Self { client, inbound, answers: vec![pubrec(7), pubcomp(7), pubrel(two)] })
     }
 
-    pub fn each_byte(&self, t: &Test) -> usize {
+    fn each_byte(&self, t: &Test) -> usize {
         t.each("after byte", 1..self.inbound.len())
     }
 
     pub fn paused_at_each_byte(self, t: &Test, pause: Millis) -> Self {
-        let (before, after) = self.inbound.split_at(self.each_byte(t));
-        t.send(before);
-        t.step(Stimulus::send(after).after(pause));
-        self.client.run(pause + TOLERANCE);
+        pause_inside(t, self.client, &self.inbound, self.each_byte(t), pause);
+        self
+    }
+
+    fn stalled_at_each_byte(self, t: &Test) -> Self {
+        let byte = self.each_byte(t);
+        stall_inside(t, self.client, &self.inbound, byte, t.each("stall", stalls(t)));
+        self
+    }
+
+    pub fn with_failed_reads_at_each_byte(self, t: &Test, times: usize) -> Self {
+        fail_reads(
+            t,
+            self.client,
+            &self.inbound,
+            t.each("after byte", 0..self.inbound.len()),
+            times,
+        );
         self
     }
 
@@ -69,6 +84,10 @@ impl<'a> Conversation<'a> {
 
     pub fn expect_complete(self, t: &Test) -> Outcome {
         t.expect_delivered(messages())?;
+        self.expect_answered(t)
+    }
+
+    fn expect_answered(self, t: &Test) -> Outcome {
         t.expect_sent(self.answers)?;
         self.client.expect_alive()?;
         expect_recovers(t, self.client)
@@ -77,11 +96,87 @@ impl<'a> Conversation<'a> {
     /// It may have closed, having handled rightly whatever it handled.
     pub fn expect_complete_or_closed(self, t: &Test) -> Outcome {
         if t.network.is_up() {
-            return self.expect_complete(t);
+            // It has stayed up, so a message that is missing is one that it gave up on.
+            t.expect_delivered(messages()).violates("4.8.0-2")?;
+            return self.expect_answered(t);
         }
         self.client.expect_closed()?;
         self.client.expect_reconnects_and(|| expect_delivered_a_start(t, messages()))
     }
+}
+
+fn pause_inside(t: &Test, client: Client, bytes: &[u8], at: usize, pause: Millis) {
+    t.send(&bytes[..at]);
+    t.step(Stimulus::send(&bytes[at..]).after(pause));
+    client.run(pause + TOLERANCE);
+}
+
+/// Stalls that outlast the time-out once and thrice, and one for a client that gives up sooner than it says.
+fn stalls(t: &Test) -> Vec<Millis> {
+    // A client that rests in each `loop()` comes late to the packet that stalls.
+    let slack = TOLERANCE + 5 * t.habits[Habit::LoopRest];
+    let short = Some(2000).filter(|short| *short < t.timeout());
+    [1, 3].map(|times| times * t.timeout()).into_iter().chain(short).map(|it| it + slack).collect()
+}
+
+/// A pause that earns nothing if it was too short for this client, or if the keep-alive ended it.
+fn stall_inside(t: &Test, client: Client, bytes: &[u8], at: usize, stall: Millis) {
+    let began = t.network.now();
+    pause_inside(t, client, bytes, at, stall);
+    let has_pinged = wire::packets(&t.network.sent()).any(|packet| *packet == *pingreq());
+    if t.network.is_open() && stall < t.timeout() {
+        t.not_exercised("the stall is shorter than the time-out");
+    } else if t.network.is_open() {
+        t.meets_no_statement("the client does not close");
+    } else if has_pinged && t.network.now() - began > stalls(t)[0] {
+        t.not_exercised("the keep-alive closes the connection first");
+    }
+}
+
+/// These bytes arrive, and after `at` of them `read()` fails so many times running.
+pub fn fail_reads(t: &Test, client: Client, bytes: &[u8], at: usize, times: usize) {
+    (0..times).for_each(|_| _ = t.step(Fault::FailRead(at)));
+    t.send(bytes);
+    // A client may try just once in each `loop()`.
+    for _ in 0..times {
+        if t.network.unread() > 0 {
+            client.call(Call::Loop);
+        }
+    }
+    client.run(TOLERANCE);
+    if t.network.is_open() {
+        t.meets_no_statement("the client does not close");
+    }
+}
+
+/// Sweeps a message that ends in a forged one over sizes and sinks, and lets `disturb` send it with
+/// a fault after some byte. It is handled as if there had been none, or the client closes.
+pub fn expect_no_forgery(t: &Test, disturb: impl Fn(Client, &[u8], usize)) -> Outcome {
+    let part = t.each("fault in", ["the payload", "the length", "the excess"]);
+    // A stream takes any excess, and a callback is then another finding's matter.
+    let is_apt = |sink: &Sink| part != "the excess" || *sink != Sink::CallbackAndStream;
+    let sink = t.each("sink", Sink::all(t).into_iter().filter(is_apt));
+    let client = connected_with(t, Buffer::Default, sink)?;
+    let filling = match part {
+        "the payload" => 2,
+        "the length" => 120,
+        _ => client.capacity(),
+    };
+    let payload = Packet(abc(filling).into()).then(forged());
+    let packet = publish("a/b", &payload);
+    disturb(client, &packet, if part == "the length" { 2 } else { packet.len() - forged().len() });
+    t.expect_whole_or_undelivered("a/b", &payload)?;
+    if !t.network.is_open() {
+        let streamed = t.streamed();
+        expect(
+            payload.starts_with(&streamed),
+            "streams a start of the payload",
+            format_args!("streams {streamed:?}"),
+        )?;
+        return client.expect_closed();
+    }
+    t.expect_streamed(if sink.has_stream() { &payload[..] } else { &[] })?;
+    client.with(Extension::SetCallback(true))?.expect_alive()
 }
 
 /// However the broker's bytes are split in two, every packet is handled.
@@ -142,32 +237,19 @@ fn drop_is_noticed_at_once(t: &Test) -> Outcome {
 /// Wherever the broker stalls for longer than the time-out, the client resumes the packet or closes.
 #[case(finding = "F-14", checks = "4.8.0-2")]
 fn stall_at_every_byte(t: &Test) -> Outcome {
-    Conversation::plain(t)?
-        .paused_at_each_byte(t, t.timeout() + TOLERANCE)
-        .expect_complete_or_closed(t)
+    Conversation::plain(t)?.stalled_at_each_byte(t).expect_complete_or_closed(t)
 }
 
 /// The same holds for a stall in the handshakes of QoS 1 and 2.
 #[case(finding = "F-14", needs(PublishQos1, PublishQos2, ReceiveQos2), checks = "4.8.0-2")]
 fn stall_at_every_byte_of_a_handshake(t: &Test) -> Outcome {
-    Conversation::assured(t)?
-        .paused_at_each_byte(t, t.timeout() + TOLERANCE)
-        .expect_complete_or_closed(t)
+    Conversation::assured(t)?.stalled_at_each_byte(t).expect_complete_or_closed(t)
 }
 
-/// The rest of a stalled payload is never delivered as a message of its own.
+/// The rest of a stalled message is never delivered as a message of its own.
 #[case(finding = "F-14", checks = "4.8.0-2")]
 fn stall_forges_no_message(t: &Test) -> Outcome {
-    let forged = publish("z", "on");
-    let payload = hex("78 78").then(&forged);
-    let packet = publish("a/b", &payload);
-    let client = t.client()?.with_short_timeout()?.connected()?;
-    t.send(&packet[..packet.len() - forged.len()]);
-    t.step(Stimulus::send(forged).after(t.timeout() + TOLERANCE));
-    client.run(t.timeout() + 2 * TOLERANCE);
-    if t.expect_whole_or_undelivered("a/b", payload)? {
-        client.expect_alive()
-    } else {
-        client.expect_closed()
-    }
+    expect_no_forgery(t, |client, packet, at| {
+        stall_inside(t, client, packet, at, t.each("stall", stalls(t)))
+    })
 }

@@ -1,5 +1,6 @@
 //! Well-formed messages at QoS 0.
 
+use crate::cases::inbound::*;
 use crate::cases::prelude::*;
 
 fn expect_received(t: &Test, client: Client, topic: &str, payload: impl AsRef<[u8]>) -> Outcome {
@@ -42,7 +43,7 @@ fn delivers_a_retained_message(t: &Test) -> Outcome {
 }
 
 /// A topic with characters of two, three and four bytes is delivered byte for byte.
-#[case(checks = "1.5.3-1")]
+#[case]
 fn delivers_a_utf8_topic(t: &Test) -> Outcome {
     let topic = t.each(
         "topic",
@@ -54,7 +55,12 @@ fn delivers_a_utf8_topic(t: &Test) -> Outcome {
 /// U+FEFF in a topic is a character like any other, even at the start.
 #[case(checks = "1.5.3-3")]
 fn keeps_a_byte_order_mark(t: &Test) -> Outcome {
-    expect_received(t, t.connected()?, t.each("topic", ["\u{feff}a", "a\u{feff}b"]), "x")
+    let topic = t.each("topic", ["\u{feff}a", "a\u{feff}b"]);
+    let client = t.connected()?;
+    takes_valid(t, client, Sink::Callback, "a", 0)?;
+    client.receive(publish(topic, "x"));
+    t.expect_delivered([(topic, "x")]).violates("1.5.3-3")?;
+    client.expect_alive()
 }
 
 /// Spaces, empty levels, letter case and a leading `$` in a topic are delivered as they came.

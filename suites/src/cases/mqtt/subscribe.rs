@@ -17,7 +17,13 @@ fn sends_filter_and_qos(t: &Test) -> Outcome {
 fn asks_for_qos2_or_refuses(t: &Test) -> Outcome {
     let client = t.connected()?;
     let accepted = client.tries(Call::subscribe_at("a", 2));
-    t.expect_whole_or_refused(accepted, |id| subscribe(id, "a", 2))
+    t.expect_whole_or_refused(accepted, |id| subscribe(id, "a", 2))?;
+    if accepted {
+        client.receive(publish("a", "x").qos2(7));
+        t.expect_sent([pubrec(7), pubcomp(7)])?;
+        t.expect_delivered([("a", "x")])?;
+    }
+    Ok(())
 }
 
 /// A subscription at a QoS above 2 is refused.
@@ -108,13 +114,28 @@ fn survives_a_refusal(t: &Test) -> Outcome {
 /// The caller can see that the broker refused: `subscribe` returns false, or the client closes.
 #[case(finding = "F-10")]
 fn reports_a_refusal(t: &Test) -> Outcome {
-    let qos = t.each("QoS", 0..=1);
+    let calls =
+        [Call::subscribe("a/b"), Call::subscribe_at("a/b", 0), Call::subscribe_at("a/b", 1)];
+    let call = t.each_offered_call(calls);
+    pairwise!(t; latency = [0, 300], behind_a_message = [false, true], another_follows = [false, true]);
     let client = t.connected()?;
+    t.given(|| {
+        client
+            .must(call.clone())
+            .and_then(|()| expect(client.poll(), "a grant is taken", "the client closes"))
+    })?;
+    t.step(Stimulus::Latency(latency));
     t.step(Stimulus::Grant(vec![0x80]));
-    let accepted = client.tries(Call::subscribe_at("a/b", qos));
-    let noticed = !accepted || !client.run(1000);
+    if behind_a_message {
+        t.send(publish("a/b", "x"));
+    }
+    let accepted = client.tries(call);
+    if another_follows {
+        client.call(Call::subscribe_at("c", 0));
+    }
+    let has_closed = !client.run(1000);
     expect(
-        noticed,
+        !accepted || has_closed,
         "subscribe() returns false, or the client closes",
         "it returns true and stays connected",
     )

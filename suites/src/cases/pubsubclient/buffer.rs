@@ -1,5 +1,6 @@
 //! The buffer's size, and every packet at its edge.
 
+use crate::cases::inbound::*;
 use crate::cases::mqtt::buffer::small_client;
 use crate::cases::prelude::*;
 
@@ -27,7 +28,11 @@ pub fn expect_at_the_edge(
 /// `setBufferSize` reports success, and the getter then gives that size.
 #[case(needs(SetBufferSize))]
 fn reports_its_new_size(t: &Test) -> Outcome {
-    let size = t.each("size", [32, 255, 257, 4096, 65_535]);
+    let largest = t.habits[Habit::LargestBuffer] as usize;
+    let size = t.each(
+        "size",
+        [32, 255, 257, 4096].into_iter().filter(|size| *size < largest).chain([largest]),
+    );
     let client = t.client()?;
     client.must(Call::SetBufferSize(size as u32))?;
     expect_eq("the sizes in and out", (client.capacity(), client.send_capacity()), (size, size))
@@ -47,7 +52,7 @@ fn refuses_size_zero(t: &Test) -> Outcome {
 #[case(needs(SetBufferSize))]
 fn resizes_while_connected(t: &Test) -> Outcome {
     let client = t.connected()?;
-    for size in [40, 600, 80] {
+    for size in [40, t.habits[Habit::LargestBuffer].min(600), 80] {
         client.must(Call::SetBufferSize(size as u32))?;
         expect_full_capacity(t, client)?;
     }
@@ -111,7 +116,7 @@ fn connect_at_the_edge(t: &Test) -> Outcome {
 /// Near the buffer size, an UNSUBSCRIBE is sent whole or refused.
 #[case]
 fn unsubscribe_at_the_edge(t: &Test) -> Outcome {
-    let client = small_client(t)?;
+    let client = with_each_buffer(t, Sink::Callback)?;
     let (length, fits) = around_the_edge(t, client, 4);
     let accepted = client.tries(Call::unsubscribe(abc(length)));
     expect_at_the_edge(t, accepted, fits, |id| unsubscribe(id, &abc(length)))?;
@@ -119,8 +124,12 @@ fn unsubscribe_at_the_edge(t: &Test) -> Outcome {
 }
 
 fn expect_subscribe(t: &Test, client: Client, length: usize, fits: bool) -> Outcome {
-    let accepted = client.tries(Call::subscribe_at(abc(length), 1));
-    expect_at_the_edge(t, accepted, fits, |id| subscribe(id, &abc(length), 1))?;
+    let qos = t.each("QoS", [Some(1), Some(0), None]);
+    let call = |filter: &str| Call::Subscribe { filter: filter.into(), qos };
+    t.given(|| client.must(call("a")))?;
+    t.sent();
+    let accepted = client.tries(call(&abc(length)));
+    expect_at_the_edge(t, accepted, fits, |id| subscribe(id, &abc(length), qos.unwrap_or(0)))?;
     client.expect_alive()
 }
 
@@ -128,7 +137,7 @@ fn expect_subscribe(t: &Test, client: Client, length: usize, fits: bool) -> Outc
 #[case]
 fn subscribe_near_the_edge(t: &Test) -> Outcome {
     let excess = t.each("bytes over", [-2, -1, 0, 2, 3, 4, 300]);
-    let client = small_client(t)?;
+    let client = with_each_buffer(t, Sink::Callback)?;
     let length = (client.send_capacity() - HEADER_ROOM - 5).saturating_add_signed(excess);
     expect_subscribe(t, client, length, excess <= 0)
 }
@@ -136,15 +145,19 @@ fn subscribe_near_the_edge(t: &Test) -> Outcome {
 /// A SUBSCRIBE that fits the buffer but for its QoS byte is sent whole or refused, in bounds.
 #[case(finding = "F-08", sanitized)]
 fn subscribe_at_the_edge(t: &Test) -> Outcome {
-    let client = small_client(t)?;
+    let client = match t.each("largest buffer", [false, true]) {
+        false => with_each_buffer(t, Sink::Callback)?,
+        true => t.client()?.with_buffer(65_535)?.connected()?,
+    };
     expect_subscribe(t, client, client.send_capacity() - HEADER_ROOM - 4, false)
 }
 
-fn leaves_room_for_a_nul(t: &Test, client: Client, excess: isize) -> Outcome {
+fn leaves_room_for_a_nul(t: &Test, client: Client, excess: isize, long_topic: bool) -> Outcome {
     let qos = t.each("QoS", 0..=1);
-    let payload = payload_filling(client.capacity().saturating_add_signed(excess), qos);
+    let (topic, payload) =
+        message_filling(client.capacity().saturating_add_signed(excess), qos, long_topic);
     t.call(Reaction::Terminate);
-    client.receive(publish("a/b", &payload).qos(qos, 7));
+    client.receive(publish(&topic, payload).qos(qos, 7));
     let overwritten = t.overwritten().filter(|_| excess >= 0);
     expect(
         overwritten.is_none(),
@@ -162,23 +175,37 @@ fn leaves_room_for_a_nul(t: &Test, client: Client, excess: isize) -> Outcome {
 /// or less. The client may refuse the two that leave no room.
 #[case(finding = "F-01", sanitized)]
 fn has_a_spare_byte(t: &Test) -> Outcome {
-    leaves_room_for_a_nul(t, small_client(t)?, t.each("bytes over", -1..=1))
+    let (excess, long_topic) = (t.each("bytes over", -1..=1), t.each("long topic", [false, true]));
+    leaves_room_for_a_nul(t, with_each_buffer(t, Sink::Callback)?, excess, long_topic)
+}
+
+/// The spare byte is there whatever size is asked for, up to the largest, and after any other size.
+#[case(finding = "F-01", sanitized, needs(SetBufferSize))]
+fn has_a_spare_byte_at_any_size(t: &Test) -> Outcome {
+    let usual = t.defaults().buffer;
+    let sizes =
+        t.each("sizes", [[usual, usual], [usual, usual + 1], [600, 129], [32, 255], [32, 65_535]]);
+    let client = sizes.into_iter().try_fold(t.client()?, Client::with_buffer)?;
+    leaves_room_for_a_nul(t, client.connected()?, 0, false)
 }
 
 /// With a stream set, the callback can write a NUL after the part of the payload that it is given.
 #[case(finding = "F-01", sanitized, needs(SetStream))]
 fn has_a_spare_byte_in_stream_mode(t: &Test) -> Outcome {
-    leaves_room_for_a_nul(
-        t,
-        small_client(t)?.with(Extension::SetStream)?,
-        t.each("bytes over", [0, 40]),
-    )
+    let excess = t.each("bytes over", [0, 1, 40]);
+    let client = with_each_buffer(t, Sink::CallbackAndStream)?;
+    if excess > 0 {
+        // What goes wrong even without the NUL is another finding.
+        client.receive(publish("a/b", payload_filling(client.capacity() + excess as usize, 0)));
+        t.expect_lawful()?;
+    }
+    leaves_room_for_a_nul(t, client, excess, false)
 }
 
 /// A buffer too small for a CONNECT's fixed part is refused, or `connect` stays inside it.
 #[case(finding = "F-47", sanitized, needs(SetBufferSize))]
 fn tiny_at_connect(t: &Test) -> Outcome {
-    let size = t.each("size", [1, 5, 12, 13, 14, 15, 16, 17, 18, 19]);
+    let size = t.each("size", 1..=19);
     let client = t.client()?.with_buffer(size)?;
     t.expect_whole_or_refused(client.tries(plain_connect()), |_| {
         connect_packet(t, 0x02, &[CLIENT_ID])
@@ -188,15 +215,17 @@ fn tiny_at_connect(t: &Test) -> Outcome {
 /// A buffer of a few bytes is refused, or the connected client stays inside it whatever it does.
 #[case(finding = "F-47", sanitized, needs(SetBufferSize))]
 fn tiny_while_connected(t: &Test) -> Outcome {
-    let size = t.each("size", [1, 3, 6]);
+    let size = t.each("size", 1..=8);
     let requests = [
         Call::Disconnect,
         Publish::bytes("a", "x").into(),
         Call::subscribe("a"),
         Call::unsubscribe("a"),
     ];
-    let others =
-        [Stimulus::send(publish("a", "").qos1(7)).into(), Step::Wait(t.keep_alive() + TOLERANCE)];
+    // The second has the longest header there is.
+    let inbound = [publish("a", "").qos1(7), hex("30 83 80 80 00").then(field("a"))];
+    let inbound = inbound.map(|packet| Step::from(Stimulus::send(packet))).into_iter();
+    let others = inbound.chain([Step::Wait(t.keep_alive() + TOLERANCE)]);
     let step = t.each_step(requests.map(Step::Call).into_iter().chain(others));
     let client = t.connected()?.with_buffer(size)?;
     t.step(step);

@@ -11,7 +11,7 @@ fn acceptance_sets_the_state(t: &Test) -> Outcome {
     client.must(plain_connect())?;
     client.expect_state(CONNECTED)?;
     client.must(Call::Connected)?;
-    client.must(Call::Loop)
+    expect(client.poll(), "loop() keeps the connection", "it reports its end")
 }
 
 /// After a refusal, `state()` is the CONNACK's return code, and stays so.
@@ -68,12 +68,21 @@ fn times_out_on_a_coarse_clock(t: &Test) -> Outcome {
     expect_not_accepted(t, Packet(connack(0)[..t.each("bytes", [0, 2])].to_vec()))
 }
 
-/// While it waits for CONNACK, the client yields at least every 100 ms.
+/// While it waits for CONNACK or its rest, the client yields at least every 100 ms, however long
+/// that takes and on every connect.
 #[case(finding = "F-22")]
 fn yields_while_waiting(t: &Test) -> Outcome {
     let client = t.client()?;
-    t.step(Stimulus::answer(Request::Connect, connack(0)).after(500));
-    client.must(plain_connect())?;
+    let delays = [500, t.timeout() - TOLERANCE, t.timeout() + TOLERANCE];
+    pairwise!(t; delay = delays, after_a_session = [false, true]);
+    if after_a_session {
+        t.given(|| client.must(plain_connect()))?;
+        lose_connection(t, client)?;
+    }
+    let answer = Stimulus::answer(Request::Connect, connack(0));
+    let is_split = delay == 500 && t.each("split", [false, true]);
+    t.step(if is_split { answer.trickled(2, delay) } else { answer.after(delay) });
+    client.call(plain_connect());
     expect_within(
         "the longest time without a yield",
         t.network.usage().longest_without_yield,
@@ -84,16 +93,23 @@ fn yields_while_waiting(t: &Test) -> Outcome {
 /// After a failed connect, `state()` is not that of an earlier attempt.
 #[case(finding = "F-23")]
 fn state_describes_the_latest_attempt(t: &Test) -> Outcome {
-    let cause = t.each("cause", ["a malformed CONNACK", "a long password", "half a CONNACK"]);
     let client = t.client()?.with_short_timeout()?.with_buffer(SMALL_BUFFER)?;
+    let (plain, long) = (plain_connect, &abc(client.send_capacity()));
+    let answers = ["20 03 00 00 01", "20 02", "20", "20 00", "20 80 80 80 80 01", ""];
+    let too_long = [
+        Connect::new(long),
+        plain().will(long, "m", 0, false),
+        plain().will("w", long, 0, false),
+        plain().login(long, "p"),
+        plain().login("u", long),
+    ];
+    let options = t.each_call([plain()].into_iter().chain(too_long).map(Call::from));
+    let count = if options == plain().into() { answers.len() } else { 1 };
+    let answer = t.each("answer", answers.map(hex).into_iter().take(count));
     t.answer(Request::Connect, connack(5));
-    t.given(|| client.must_fail(plain_connect()))?;
-    let password = abc(if cause == "a long password" { client.send_capacity() } else { 1 });
-    t.answer(
-        Request::Connect,
-        hex(if cause == "half a CONNACK" { "20 02" } else { "20 03 00 00 01" }),
-    );
-    client.must_fail(plain_connect().login("u", password))?;
+    t.given(|| client.must_fail(plain()))?;
+    t.answer(Request::Connect, answer);
+    client.must_fail(options)?;
     let state = client.call(Extension::State);
     expect(state != 5 && state != CONNECTED, "a state() that describes this failure", state)
 }

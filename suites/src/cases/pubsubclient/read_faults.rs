@@ -1,10 +1,47 @@
 //! Sweeps: a split, a stall, a failed read and a drop at every byte that a client receives.
 
-use crate::cases::mqtt::read_faults::Conversation;
+use crate::cases::inbound::*;
+use crate::cases::mqtt::read_faults::{Conversation, expect_no_forgery, fail_reads};
 use crate::cases::prelude::*;
 
-/// Wherever one `read()` gives -1 although bytes are available, the client tries again or closes.
+/// Wherever `read()` gives -1 although bytes are available, once or several times running, the
+/// client tries again or closes.
 #[case(finding = "F-15", checks = "4.8.0-2")]
 fn failed_read_at_every_byte(t: &Test) -> Outcome {
-    Conversation::plain(t)?.with_fault_at_each_byte(t, Fault::FailRead).expect_complete_or_closed(t)
+    let times = t.each("times", [1, 2, 12]);
+    Conversation::plain(t)?.with_failed_reads_at_each_byte(t, times).expect_complete_or_closed(t)
+}
+
+/// A failed read reaches no stream, and is not counted among the bytes that are skipped.
+#[case(finding = "F-15", checks = "4.8.0-2")]
+fn failed_read_forges_no_message(t: &Test) -> Outcome {
+    let times = t.each("times", [1, forged().len()]);
+    expect_no_forgery(t, |client, packet, at| fail_reads(t, client, packet, at, times))
+}
+
+/// Reads that go on failing do not hold `loop` past the time-out, and then do not count as data.
+#[case(finding = "F-15", needs(SetSocketTimeout))]
+fn failing_reads_time_out(t: &Test) -> Outcome {
+    let at = t.each("after byte", [1, 8]);
+    let client = connected_with(t, Buffer::Default, Sink::Callback)?;
+    // Each takes a millisecond.
+    fail_reads(t, client, &publish("a/b", "hello"), at, 3 * t.timeout() as usize);
+    expect_bounded(t)?;
+    t.expect_whole_or_undelivered("a/b", "hello")?;
+    client.expect_alive_or_closed()
+}
+
+/// A failed read in the CONNACK is tried again or fails the connect. It is never the return code.
+#[case(finding = "F-15")]
+fn failed_read_in_the_connack(t: &Test) -> Outcome {
+    let (at, times) = (t.each("after byte", 0..4), t.each("times", [1, 2]));
+    let client = t.client()?.with_short_timeout()?;
+    (0..times).for_each(|_| _ = t.step(Fault::FailRead(at)));
+    if client.tries(plain_connect()) {
+        t.sent();
+        return client.expect_alive();
+    }
+    let state = client.call(Extension::State);
+    expect(state < CONNECTED, "a negative state(), since the broker did not refuse", state)?;
+    client.expect_closed()
 }

@@ -2,10 +2,10 @@
 
 use crate::cases::prelude::*;
 
-/// With nothing to read, `loop` returns true at once.
+/// With nothing to read, `loop` keeps the connection and returns at once, or after its usual rest.
 #[case]
 fn idle_loop_returns_at_once(t: &Test) -> Outcome {
-    t.connected()?.must(Call::Loop)?;
-    expect_within("the time taken", t.network.now(), 0..=LOOP_PERIOD)?;
+    expect(t.connected()?.poll(), "loop() keeps the connection", "it reports its end")?;
+    expect_within("the longest call", t.longest_call(), 0..=LOOP_PERIOD)?;
     t.expect_nothing_delivered()
 }

@@ -1,5 +1,6 @@
 //! With a `Stream` set, inbound payloads are written to it.
 
+use crate::cases::inbound::*;
 use crate::cases::mqtt::buffer::small_client;
 use crate::cases::prelude::*;
 
@@ -33,28 +34,31 @@ fn takes_more_than_the_buffer(t: &Test) -> Outcome {
 #[case(finding = "F-54", needs(SetStream))]
 fn takes_more_than_64_kib(t: &Test) -> Outcome {
     let client = streaming_client(t)?.with(Extension::SetCallback(false))?.with_short_timeout()?;
-    let payload = abc(65_536 + 1);
+    let payload = abc(t.each("length", [65_536 + 1, 65_536 - 6]));
     t.send(publish("a/b", &payload));
     t.unrecorded("loop(), as it writes to the stream", || client.poll());
     let streamed = t.streamed();
     if streamed.is_empty() {
         return client.expect_closed();
     }
-    expect_eq("bytes streamed", streamed, hex("").then(payload))
+    expect_eq("bytes streamed", streamed, hex("").then(payload))?;
+    client.with(Extension::SetCallback(true))?.expect_alive()
 }
 
 /// Of a payload larger than the buffer, the callback is given only what was kept.
 #[case(finding = "F-52", needs(SetStream))]
 fn gives_the_callback_what_was_kept(t: &Test) -> Outcome {
-    let (qos, excess) = (t.each("QoS", 0..=1), t.each("bytes over", [1, 1000]));
-    let client = streaming_client(t)?;
-    let payload = payload_filling(client.capacity() + excess, qos);
+    let qos = t.each("QoS", 0..=1);
+    pairwise!(t; bytes_over = [1, 2, 3, 8, 256, 1000], buffer = Buffer::all(t));
+    let client = connected_with(t, buffer, Sink::CallbackAndStream)?;
+    let payload = payload_filling(client.capacity() + bytes_over, qos);
     client.receive(publish("a/b", &payload).qos(qos, 7));
     t.expect_streamed(&payload)?;
     let delivered = t.delivered();
     let is_start = matches!(&delivered[..], [only] if only.topic == b"a/b" && payload.as_bytes().starts_with(&only.payload));
     expect(is_start, "one callback, with the start of the payload", format_args!("{delivered:?}"))?;
-    t.expect_sent((qos == 1).then(|| puback(7)))
+    t.expect_sent((qos == 1).then(|| puback(7)))?;
+    client.expect_alive()
 }
 
 /// The payload is found behind a topic of 256 bytes or more.
@@ -90,13 +94,17 @@ fn needs_no_callback(t: &Test) -> Outcome {
     t.expect_streamed("hello")
 }
 
-/// With a stream set, a topic that is longer than the buffer is never read past the buffer's end.
+/// With a stream set, a topic or packet id that ends past the buffer is never read from there.
 #[case(finding = "F-02", needs(SetStream))]
 fn topic_longer_than_the_buffer(t: &Test) -> Outcome {
-    let client = streaming_client(t)?;
-    let topic = abc(client.capacity() + 10);
-    client.receive(publish(&topic, "x"));
+    let (excess, qos) = (t.each("bytes over", [1, 2, 3, 10]), t.each("QoS", 0..=1));
+    let client = with_each_buffer(t, Sink::CallbackAndStream)?;
+    let (topic, _) = message_filling(client.capacity() + excess, qos, true);
+    client.receive(publish(&topic, "x").qos(qos, 0x1234));
     t.expect_whole_or_undelivered(&topic, "x")?;
+    if t.network.is_open() {
+        t.expect_sent((qos == 1).then(|| puback(0x1234)))?;
+    }
     client.expect_alive_or_closed()
 }
 
@@ -104,6 +112,7 @@ fn topic_longer_than_the_buffer(t: &Test) -> Outcome {
 #[case(finding = "F-09", needs(SetStream))]
 fn gets_no_qos2_id(t: &Test) -> Outcome {
     let client = streaming_client(t)?;
-    client.receive(publish("a/b", "hi").qos2(7));
+    let message = publish("a/b", "hi").qos2(7);
+    client.receive(t.each("packet", [message.clone(), message.dup().retain(true)]));
     if t.network.is_open() { t.expect_streamed("hi") } else { t.expect_nothing_delivered() }
 }
