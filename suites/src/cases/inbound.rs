@@ -38,3 +38,17 @@ pub fn expect_bounded(t: &Test) -> Outcome {
 pub fn with_each_buffer(t: &Test, sink: Sink) -> Outcome<Client<'_>> {
     connected_with(t, t.each("buffer", Buffer::all(t)), sink)
 }
+
+/// As a control, a message that is this much over the buffer size goes to the stream. It is not
+/// set-up, so that a failure is charged to the finding about such messages.
+pub fn streams_an_excess(t: &Test, client: Client, excess: usize) -> Outcome {
+    client.receive(publish("a/b", payload_filling(client.capacity() + excess, 0)));
+    t.streamed();
+    t.delivered();
+    t.expect_lawful()
+}
+
+/// For a case that needs `LargeBuffer`. A build with that size may grant more than the usual one.
+pub fn large_client(t: &Test) -> Outcome<Client<'_>> {
+    t.client()?.with(Call::SetBufferSize(LARGE_BUFFER as u32))
+}

@@ -136,7 +136,7 @@ pub const FINDINGS: &[Finding] = &[
         symptoms: &[],
         title: "Waiting goes on after the link has closed",
         effect: "`connect()` or `loop()` blocks for the whole socket time-out with nothing left to wait for.",
-        fix: "In every wait for input, stop when nothing is available and the transport is no longer connected.",
+        fix: "In every wait for input, give up when nothing is available and the transport is no longer connected. Do not go on to `read()`, which then gives -1.",
         reaches: "`connect()` and `loop()` on any board, when the link closes before a packet is whole.",
         avoid: "Set a short socket time-out.",
     },

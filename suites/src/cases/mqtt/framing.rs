@@ -8,7 +8,7 @@ use crate::cases::prelude::*;
 fn reads_each_step_of_the_length(t: &Test) -> Outcome {
     let payload = abc(t.each("Remaining Length", [127, 128, 255, 256, 16_383, 16_384]) - 5);
     let qos = t.each("QoS", 0..=1);
-    let client = t.client()?.with_buffer(LARGE_BUFFER)?.connected()?;
+    let client = large_client(t)?.connected()?;
     let topic = if qos == 0 { "a/b" } else { "a" };
     client.receive(publish(topic, &payload).qos(qos, 0x0102));
     t.expect_delivered([(topic, payload)])?;

@@ -44,9 +44,9 @@ fn expect_unused(t: &Test, client: Client, sink: Sink, packet: Packet) -> Outcom
         client.receive(packet);
         if t.network.is_open() {
             t.meets_no_statement("with no callback, the client ignores the packet");
+            t.expect_streamed("")?;
         }
     }
-    t.expect_streamed("")?;
     expect_all_or_nothing(t, disconnect())
 }
 

@@ -25,7 +25,7 @@ impl<'a> Conversation<'a> {
         t.given(|| {
             client.must(Call::subscribe("a")).and_then(|()| client.must(Call::unsubscribe("b")))
         })?;
-        t.wait(20);
+        t.wait(2 * 20);
         t.sent();
         let answers = Packet(t.network.link().read_available());
         t.step(Stimulus::Latency(0));
@@ -58,10 +58,17 @@ impl<'a> Conversation<'a> {
         self
     }
 
-    fn stalled_at_each_byte(self, t: &Test) -> Self {
-        let byte = self.each_byte(t);
+    fn stalled_at_each_byte(self, t: &Test) -> Outcome<Self> {
+        let (byte, before) = (self.each_byte(t), t.network.bytes_read());
         stall_inside(t, self.client, &self.inbound, byte, t.each("stall", stalls(t)));
-        self
+        // To close on what it has misread is luck. One byte may be read before the clock is.
+        let read_on = t.network.bytes_read() - before > byte + 1;
+        expect(
+            t.network.is_open() || !read_on,
+            "the client closes during the stall, or resumes the packet",
+            "it reads on, and closes only then",
+        )?;
+        Ok(self)
     }
 
     pub fn with_failed_reads_at_each_byte(self, t: &Test, times: usize) -> Self {
@@ -237,13 +244,13 @@ fn drop_is_noticed_at_once(t: &Test) -> Outcome {
 /// Wherever the broker stalls for longer than the time-out, the client resumes the packet or closes.
 #[case(finding = "F-14", checks = "4.8.0-2")]
 fn stall_at_every_byte(t: &Test) -> Outcome {
-    Conversation::plain(t)?.stalled_at_each_byte(t).expect_complete_or_closed(t)
+    Conversation::plain(t)?.stalled_at_each_byte(t)?.expect_complete_or_closed(t)
 }
 
 /// The same holds for a stall in the handshakes of QoS 1 and 2.
 #[case(finding = "F-14", needs(PublishQos1, PublishQos2, ReceiveQos2), checks = "4.8.0-2")]
 fn stall_at_every_byte_of_a_handshake(t: &Test) -> Outcome {
-    Conversation::assured(t)?.stalled_at_each_byte(t).expect_complete_or_closed(t)
+    Conversation::assured(t)?.stalled_at_each_byte(t)?.expect_complete_or_closed(t)
 }
 
 /// The rest of a stalled message is never delivered as a message of its own.

@@ -91,7 +91,7 @@ fn may_close_on_a_control_character(t: &Test) -> Outcome {
 #[case(needs(LargeBuffer), checks = "3.3.2-1")]
 fn delivers_a_long_topic(t: &Test) -> Outcome {
     let topic = abc(t.each("length", [255, 256, 700]));
-    expect_received(t, t.client()?.with_buffer(1000)?.connected()?, &topic, "x")
+    expect_received(t, large_client(t)?.connected()?, &topic, "x")
 }
 
 /// A short message after a long one holds nothing of it.

@@ -1,5 +1,6 @@
 //! SUBSCRIBE, UNSUBSCRIBE and their answers.
 
+use crate::cases::inbound::*;
 use crate::cases::prelude::*;
 
 const FILTERS: [&str; 8] = ["#", "+", "a/#", "+/a/#", "a/+/b", "+/+", "/", "$SYS/#"];
@@ -57,7 +58,7 @@ fn sends_a_utf8_filter(t: &Test) -> Outcome {
 #[case(needs(LargeBuffer), checks = "3.8.3-1 3.10.3-1")]
 fn sends_a_long_filter(t: &Test) -> Outcome {
     let filter = abc(t.each("length", [122, 123, 124, 255, 256]));
-    expect_both_sent(t, t.client()?.with_buffer(1000)?.connected()?, &filter)
+    expect_both_sent(t, large_client(t)?.connected()?, &filter)
 }
 
 /// UNSUBSCRIBE has the flags 0010, an id, and one filter with no QoS byte.
@@ -114,10 +115,14 @@ fn survives_a_refusal(t: &Test) -> Outcome {
 /// The caller can see that the broker refused: `subscribe` returns false, or the client closes.
 #[case(finding = "F-10")]
 fn reports_a_refusal(t: &Test) -> Outcome {
+    expect_refusal_seen(t, 0)
+}
+
+pub fn expect_refusal_seen(t: &Test, latency: Millis) -> Outcome {
     let calls =
         [Call::subscribe("a/b"), Call::subscribe_at("a/b", 0), Call::subscribe_at("a/b", 1)];
     let call = t.each_offered_call(calls);
-    pairwise!(t; latency = [0, 300], behind_a_message = [false, true], another_follows = [false, true]);
+    pairwise!(t; behind_a_message = [false, true], another_follows = [false, true]);
     let client = t.connected()?;
     t.given(|| {
         client

@@ -61,6 +61,11 @@ fn resizes_while_connected(t: &Test) -> Outcome {
 
 /// The client receives and sends packets as large as it says that it can.
 pub fn expect_full_capacity(t: &Test, client: Client) -> Outcome {
+    if t.habits[Habit::NeedsSubscription] == 1 {
+        // The probe subscribes, if nothing has yet.
+        t.sent();
+        client.expect_alive()?;
+    }
     let payload = payload_filling(client.capacity() - 1, 0);
     client.receive(publish("a/b", &payload));
     t.expect_delivered([("a/b", payload)])?;
@@ -192,12 +197,10 @@ fn has_a_spare_byte_at_any_size(t: &Test) -> Outcome {
 /// With a stream set, the callback can write a NUL after the part of the payload that it is given.
 #[case(finding = "F-01", sanitized, needs(SetStream))]
 fn has_a_spare_byte_in_stream_mode(t: &Test) -> Outcome {
-    let excess = t.each("bytes over", [0, 1, 40]);
+    let excess: isize = t.each("bytes over", [0, 1, 40]);
     let client = with_each_buffer(t, Sink::CallbackAndStream)?;
     if excess > 0 {
-        // What goes wrong even without the NUL is another finding.
-        client.receive(publish("a/b", payload_filling(client.capacity() + excess as usize, 0)));
-        t.expect_lawful()?;
+        streams_an_excess(t, client, excess.unsigned_abs())?;
     }
     leaves_room_for_a_nul(t, client, excess, false)
 }

@@ -30,11 +30,13 @@ fn takes_more_than_the_buffer(t: &Test) -> Outcome {
     client.with(Extension::SetCallback(true))?.expect_alive()
 }
 
-/// A payload over 64 KiB reaches the stream whole, unless the client closes.
+/// A payload of 64 KiB reaches the stream whole, and any callback gets its start, unless the client closes.
 #[case(finding = "F-54", needs(SetStream))]
 fn takes_more_than_64_kib(t: &Test) -> Outcome {
-    let client = streaming_client(t)?.with(Extension::SetCallback(false))?.with_short_timeout()?;
+    let sink = t.each("sink", [Sink::Stream, Sink::CallbackAndStream]);
     let payload = abc(t.each("length", [65_536 + 1, 65_536 - 6]));
+    let client = connected_with(t, Buffer::Default, sink)?;
+    streams_an_excess(t, client, 40)?;
     t.send(publish("a/b", &payload));
     t.unrecorded("loop(), as it writes to the stream", || client.poll());
     let streamed = t.streamed();
@@ -42,6 +44,7 @@ fn takes_more_than_64_kib(t: &Test) -> Outcome {
         return client.expect_closed();
     }
     expect_eq("bytes streamed", streamed, hex("").then(payload))?;
+    expect_eq("callbacks", t.delivered().len(), sink.has_callback().into())?;
     client.with(Extension::SetCallback(true))?.expect_alive()
 }
 
@@ -64,7 +67,7 @@ fn gives_the_callback_what_was_kept(t: &Test) -> Outcome {
 /// The payload is found behind a topic of 256 bytes or more.
 #[case(needs(SetStream, LargeBuffer))]
 fn skips_a_long_topic(t: &Test) -> Outcome {
-    let client = t.client()?.with_buffer(1000)?.with(Extension::SetStream)?.connected()?;
+    let client = large_client(t)?.with(Extension::SetStream)?.connected()?;
     client.receive(publish(&abc(300), "hello"));
     t.expect_streamed("hello")
 }
