@@ -98,8 +98,10 @@ fn qos2_id_past_the_packet(t: &Test) -> Outcome {
 #[case(finding = "F-13", checks = "4.8.0-1")]
 fn publish_without_a_topic_length(t: &Test) -> Outcome {
     let rest = t.each("length and body", ["00", "01 00", "80 00", "81 00 00"].map(hex));
-    let next = t.each("followed by", ["", "00", "d0 00"].map(hex));
     pairwise!(t; flags = [0, 1, 2, 4, 11], sink = Sink::all(t));
+    // A client that reads on shows by waiting, so other flags need no bytes to follow.
+    let followers = ["", "00", "d0 00"].map(hex).into_iter().take(if flags == 0 { 3 } else { 1 });
+    let next = t.each("followed by", followers);
     let client = connected_with(t, Buffer::Default, sink)?;
     takes_valid(t, client, sink, "a", 0)?;
     expect_rejected(t, client, Packet(vec![0x30 | flags]).then(rest).then(next))?;

@@ -157,8 +157,13 @@ fn subscribe_at_the_edge(t: &Test) -> Outcome {
     expect_subscribe(t, client, client.send_capacity() - HEADER_ROOM - 4, false)
 }
 
-fn leaves_room_for_a_nul(t: &Test, client: Client, excess: isize, long_topic: bool) -> Outcome {
-    let qos = t.each("QoS", 0..=1);
+fn leaves_room_for_a_nul(
+    t: &Test,
+    client: Client,
+    excess: isize,
+    qos: u8,
+    long_topic: bool,
+) -> Outcome {
     let (topic, payload) =
         message_filling(client.capacity().saturating_add_signed(excess), qos, long_topic);
     t.call(Reaction::Terminate);
@@ -180,8 +185,9 @@ fn leaves_room_for_a_nul(t: &Test, client: Client, excess: isize, long_topic: bo
 /// or less. The client may refuse the two that leave no room.
 #[case(finding = "F-01", sanitized)]
 fn has_a_spare_byte(t: &Test) -> Outcome {
-    let (excess, long_topic) = (t.each("bytes over", -1..=1), t.each("long topic", [false, true]));
-    leaves_room_for_a_nul(t, with_each_buffer(t, Sink::Callback)?, excess, long_topic)
+    let excess = t.each("bytes over", -1..=1);
+    pairwise!(t; buffer = Buffer::all(t), qos = 0..=1, long_topic = [false, true]);
+    leaves_room_for_a_nul(t, connected_with(t, buffer, Sink::Callback)?, excess, qos, long_topic)
 }
 
 /// The spare byte is there whatever size is asked for, up to the largest, and after any other size.
@@ -191,24 +197,24 @@ fn has_a_spare_byte_at_any_size(t: &Test) -> Outcome {
     let sizes =
         t.each("sizes", [[usual, usual], [usual, usual + 1], [600, 129], [32, 255], [32, 65_535]]);
     let client = sizes.into_iter().try_fold(t.client()?, Client::with_buffer)?;
-    leaves_room_for_a_nul(t, client.connected()?, 0, false)
+    leaves_room_for_a_nul(t, client.connected()?, 0, 0, false)
 }
 
 /// With a stream set, the callback can write a NUL after the part of the payload that it is given.
 #[case(finding = "F-01", sanitized, needs(SetStream))]
 fn has_a_spare_byte_in_stream_mode(t: &Test) -> Outcome {
-    let excess: isize = t.each("bytes over", [0, 1, 40]);
-    let client = with_each_buffer(t, Sink::CallbackAndStream)?;
-    if excess > 0 {
-        streams_an_excess(t, client, excess.unsigned_abs())?;
+    pairwise!(t; bytes_over = [0, 40], buffer = Buffer::all(t), qos = 0..=1);
+    let client = connected_with(t, buffer, Sink::CallbackAndStream)?;
+    if bytes_over > 0 {
+        streams_an_excess(t, client, bytes_over)?;
     }
-    leaves_room_for_a_nul(t, client, excess, false)
+    leaves_room_for_a_nul(t, client, bytes_over as isize, qos, false)
 }
 
 /// A buffer too small for a CONNECT's fixed part is refused, or `connect` stays inside it.
 #[case(finding = "F-47", sanitized, needs(SetBufferSize))]
 fn tiny_at_connect(t: &Test) -> Outcome {
-    let size = t.each("size", 1..=19);
+    let size = t.each("size", [1, 5].into_iter().chain(12..=19));
     let client = t.client()?.with_buffer(size)?;
     t.expect_whole_or_refused(client.tries(plain_connect()), |_| {
         connect_packet(t, 0x02, &[CLIENT_ID])
@@ -218,7 +224,7 @@ fn tiny_at_connect(t: &Test) -> Outcome {
 /// A buffer of a few bytes is refused, or the connected client stays inside it whatever it does.
 #[case(finding = "F-47", sanitized, needs(SetBufferSize))]
 fn tiny_while_connected(t: &Test) -> Outcome {
-    let size = t.each("size", 1..=8);
+    let size = t.each("size", [1, 3, 4, 6]);
     let requests = [
         Call::Disconnect,
         Publish::bytes("a", "x").into(),

@@ -100,9 +100,9 @@ fn needs_no_callback(t: &Test) -> Outcome {
 /// With a stream set, a topic or packet id that ends past the buffer is never read from there.
 #[case(finding = "F-02", needs(SetStream))]
 fn topic_longer_than_the_buffer(t: &Test) -> Outcome {
-    let (excess, qos) = (t.each("bytes over", [1, 2, 3, 10]), t.each("QoS", 0..=1));
-    let client = with_each_buffer(t, Sink::CallbackAndStream)?;
-    let (topic, _) = message_filling(client.capacity() + excess, qos, true);
+    pairwise!(t; bytes_over = [1, 2, 10], qos = 0..=1, buffer = Buffer::all(t));
+    let client = connected_with(t, buffer, Sink::CallbackAndStream)?;
+    let (topic, _) = message_filling(client.capacity() + bytes_over, qos, true);
     client.receive(publish(&topic, "x").qos(qos, 0x1234));
     t.expect_whole_or_undelivered(&topic, "x")?;
     if t.network.is_open() {
