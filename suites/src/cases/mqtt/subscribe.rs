@@ -1,5 +1,6 @@
 //! SUBSCRIBE, UNSUBSCRIBE and their answers.
 
+use crate::cases::inbound::*;
 use crate::cases::prelude::*;
 
 const FILTERS: [&str; 8] = ["#", "+", "a/#", "+/a/#", "a/+/b", "+/+", "/", "$SYS/#"];
@@ -17,7 +18,13 @@ fn sends_filter_and_qos(t: &Test) -> Outcome {
 fn asks_for_qos2_or_refuses(t: &Test) -> Outcome {
     let client = t.connected()?;
     let accepted = client.tries(Call::subscribe_at("a", 2));
-    t.expect_whole_or_refused(accepted, |id| subscribe(id, "a", 2))
+    t.expect_whole_or_refused(accepted, |id| subscribe(id, "a", 2))?;
+    if accepted {
+        client.receive(publish("a", "x").qos2(7));
+        t.expect_sent([pubrec(7), pubcomp(7)])?;
+        t.expect_delivered([("a", "x")])?;
+    }
+    Ok(())
 }
 
 /// A subscription at a QoS above 2 is refused.
@@ -51,7 +58,7 @@ fn sends_a_utf8_filter(t: &Test) -> Outcome {
 #[case(needs(LargeBuffer), checks = "3.8.3-1 3.10.3-1")]
 fn sends_a_long_filter(t: &Test) -> Outcome {
     let filter = abc(t.each("length", [122, 123, 124, 255, 256]));
-    expect_both_sent(t, t.client()?.with_buffer(1000)?.connected()?, &filter)
+    expect_both_sent(t, large_client(t)?.connected()?, &filter)
 }
 
 /// UNSUBSCRIBE has the flags 0010, an id, and one filter with no QoS byte.
@@ -108,13 +115,32 @@ fn survives_a_refusal(t: &Test) -> Outcome {
 /// The caller can see that the broker refused: `subscribe` returns false, or the client closes.
 #[case(finding = "F-10")]
 fn reports_a_refusal(t: &Test) -> Outcome {
-    let qos = t.each("QoS", 0..=1);
+    expect_refusal_seen(t, 0)
+}
+
+pub fn expect_refusal_seen(t: &Test, latency: Millis) -> Outcome {
+    let calls =
+        [Call::subscribe("a/b"), Call::subscribe_at("a/b", 0), Call::subscribe_at("a/b", 1)];
+    let call = t.each_offered_call(calls);
+    pairwise!(t; behind_a_message = [false, true], another_follows = [false, true]);
     let client = t.connected()?;
+    t.given(|| {
+        client
+            .must(call.clone())
+            .and_then(|()| expect(client.poll(), "a grant is taken", "the client closes"))
+    })?;
+    t.step(Stimulus::Latency(latency));
     t.step(Stimulus::Grant(vec![0x80]));
-    let accepted = client.tries(Call::subscribe_at("a/b", qos));
-    let noticed = !accepted || !client.run(1000);
+    if behind_a_message {
+        t.send(publish("a/b", "x"));
+    }
+    let accepted = client.tries(call);
+    if another_follows {
+        client.call(Call::subscribe_at("c", 0));
+    }
+    let has_closed = !client.run(1000);
     expect(
-        noticed,
+        !accepted || has_closed,
         "subscribe() returns false, or the client closes",
         "it returns true and stays connected",
     )
