@@ -59,6 +59,7 @@ mock_transport::named! {
         UnbufferedOver64Kib = "a streamed or flash publish over 64 KiB",
         UnbufferedOverLimit = "a streamed or flash publish over the transfer limit",
         LostStream = "a fault during a streamed publish",
+        LostPublish = "a link lost during publish()",
         MiscountedStream = "too few or too many streamed bytes",
         OfflineWrite = "a streamed write with no connection",
         InterruptedStream = "another call during a streamed publish",

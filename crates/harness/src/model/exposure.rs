@@ -40,6 +40,7 @@ pub struct Exposure {
     unreleased: BTreeSet<u16>,
     /// How many bytes the streamed publish under way still lacks.
     stream: Option<i128>,
+    is_publishing: bool,
 }
 
 impl Exposure {
@@ -93,6 +94,7 @@ impl Exposure {
             Traffic::Down => {
                 self.is_down = true;
                 self.meet([(LinkDown, true), (LostStream, streams)]);
+                self.meet([(LostPublish, self.is_publishing)]);
             }
             Traffic::Dialled(_) | Traffic::Sent(_) | Traffic::Broke(_) => {}
         }
@@ -222,6 +224,7 @@ impl Exposure {
 
     pub fn returned(&mut self, call: &Call, value: i64, now: Millis) {
         match call {
+            Call::Publish(_) => self.is_publishing = false,
             Call::Loop => self.last_loop = now,
             Call::Connect(_) => {
                 self.last_loop = now;
@@ -274,6 +277,8 @@ impl Exposure {
         let is_anonymous = self.string(id, wire::is_string) == 0;
         let will = will.as_ref().filter(|will| will.topic != Arg::Null);
         will.inspect(|will| _ = self.string(&will.topic, wire::is_topic));
+        let binary = will.map(|will| &will.message).into_iter().chain(login.iter().map(|it| &it.1));
+        binary.for_each(|field| _ = self.string(field, |_| true));
         let lacks_user = login.as_ref().is_some_and(|(user, password)| {
             self.string(user, wire::is_string) == 0 && *password != Arg::Null
         });
@@ -293,6 +298,7 @@ impl Exposure {
     fn publish(&mut self, publish: &Publish, setup: &Setup) {
         let length = publish.payload.bytes(publish.text).map_or(0, <[u8]>::len);
         let remaining = 2 + self.string(&publish.topic, wire::is_topic) + length;
+        self.is_publishing = true;
         self.meet([(NullText, publish.text && publish.payload == Arg::Null)]);
         if let Some(memory) = publish.progmem {
             self.unbuffered(&publish.topic, length as u64, setup);
@@ -313,7 +319,7 @@ impl Exposure {
             (UnbufferedOver64Kib, remaining > LONGEST_STRING as u64),
             (
                 UnbufferedOverLimit,
-                setup.settings.transfer_limit.is_some_and(|limit| remaining > limit as u64),
+                setup.settings.transfer_limit.is_some_and(|limit| remaining >= limit as u64),
             ),
             (Inexpressible, remaining > LONGEST_PACKET),
         ]);
