@@ -26,7 +26,11 @@ fn is_well_formed(t: &Test) -> Outcome {
 fn is_the_last_packet(t: &Test) -> Outcome {
     let client = t.connected()?;
     goodbye(t, client);
-    client.call(Publish::bytes("a", "x"));
+    client.call(t.each_call([
+        Publish::bytes("a", "x").into(),
+        Call::subscribe("a"),
+        Call::Disconnect,
+    ]));
     client.receive(publish("a", "x").qos1(1));
     t.wait(t.keep_alive() + TOLERANCE);
     client.poll();
@@ -52,10 +56,25 @@ fn delivers_what_came_before_the_close(t: &Test) -> Outcome {
     client.expect_reconnects_and(|| t.expect_delivered([("a", "last")]))
 }
 
-/// A plain `disconnect()` sends DISCONNECT, so that the broker drops the will.
+/// A plain `disconnect()` sends DISCONNECT, whatever came before, so that the broker drops the will.
 #[case(finding = "F-11")]
 fn sends_disconnect(t: &Test) -> Outcome {
-    let client = t.client()?.connected_with(plain_connect().will("w", "gone", 0, false))?;
+    let options = [plain_connect().will("w", "gone", 0, false), plain_connect()];
+    let client = t
+        .client()?
+        .connected_with(t.each_named(options, |it| format!("will {}", it.will.is_some())))?;
+    match t.each("after", ["nothing", "unread input", "an unanswered ping", "a reconnect"]) {
+        "unread input" => t.send(publish("a", "x")),
+        "an unanswered ping" => {
+            t.mute(Request::Ping);
+            t.wait(t.keep_alive() + 1);
+            client.poll();
+        }
+        "a reconnect" => {
+            t.given(|| lose_connection(t, client).and_then(|()| client.expect_reconnects()))?
+        }
+        _ => {}
+    }
     client.call(Call::Disconnect);
     t.expect_sent([disconnect()])
 }

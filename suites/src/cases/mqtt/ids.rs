@@ -54,7 +54,7 @@ fn skip_an_unanswered_subscribe(t: &Test) -> Outcome {
     if client.tries(Call::subscribe("held")) {
         return go_round(t, client, Call::unsubscribe("a"));
     }
-    // It waits for each answer, so it never has a second request in flight.
+    t.meets_no_statement("the client waits for each answer, so it has one request in flight");
     expect_recovers(t, client)
 }
 

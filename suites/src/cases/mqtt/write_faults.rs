@@ -8,6 +8,7 @@ pub enum Outbound {
     Publish,
     Flash,
     Streamed,
+    StreamedBytes,
     Qos1,
     Subscribe,
     Unsubscribe,
@@ -23,7 +24,9 @@ impl Outbound {
     pub fn packet(self, t: &Test, id: u16) -> Packet {
         match self {
             Self::Connect => connect_packet(t, 0x02, &[CLIENT_ID]),
-            Self::Publish | Self::Flash | Self::Streamed => publish("a/b", "hi"),
+            Self::Publish | Self::Flash | Self::Streamed | Self::StreamedBytes => {
+                publish("a/b", "hi")
+            }
             Self::Qos1 => publish("a/b", "hi").qos1(id),
             Self::Subscribe => subscribe(id, "a/b", 0),
             Self::Unsubscribe => unsubscribe(id, "a/b"),
@@ -68,10 +71,9 @@ impl Outbound {
             Self::Publish => client.tries(message),
             Self::Flash => client.tries(message.progmem(Memory::Flash)),
             Self::Qos1 => client.tries(message.qos(1)),
-            Self::Streamed => {
-                let written = client.tries(Call::begin_publish("a/b", 2))
-                    && client.call(Call::write("hi")) == 2;
-                client.tries(Extension::EndPublish) && written
+            Self::Streamed => streams(client, &[Call::write("hi")]),
+            Self::StreamedBytes => {
+                streams(client, &b"hi".map(|byte| Extension::WriteByte(byte).into()))
             }
             Self::Subscribe => client.tries(Call::subscribe("a/b")),
             Self::Unsubscribe => client.tries(Call::unsubscribe("a/b")),
@@ -83,23 +85,33 @@ impl Outbound {
         }
     }
 
-    /// Sweeps the fault over the packet from `first` on. Gives the client, the point and the report.
+    /// Sweeps the fault over the packet from `first` on. Gives the client and the report.
     pub fn cut(
         self,
         t: &Test,
         first: usize,
         fault: fn(usize) -> Fault,
-    ) -> Outcome<(Client<'_>, usize, bool)> {
+    ) -> Outcome<(Client<'_>, bool)> {
         let taken = t.each("bytes taken", first..self.packet(t, 1).len());
         let client = self.prepare(t)?;
         t.step(fault(taken));
-        Ok((client, taken, self.provoke(client)))
+        Ok((client, self.provoke(client)))
     }
+}
+
+/// Streams two bytes by these writes. Says whether every call reported success.
+fn streams(client: Client, writes: &[Call]) -> bool {
+    let each = 2 / writes.len() as i64;
+    let written = client.tries(Call::begin_publish("a/b", 2))
+        && writes.iter().all(|write| client.call(write.clone()) == each);
+    // What `endPublish` says once the connection has gone is F-34's to judge.
+    let needs_ending = written || client.tries(Call::Connected);
+    needs_ending && client.tries(Extension::EndPublish) && written
 }
 
 /// If the link drops inside a packet, no call reports it as sent, and a new connection works.
 pub fn expect_survives_a_drop(t: &Test, outbound: Outbound) -> Outcome {
-    let (client, _, reported) = outbound.cut(t, 0, Fault::DropAfterWriting)?;
+    let (client, reported) = outbound.cut(t, 0, Fault::DropAfterWriting)?;
     expect(!reported, "what was not sent is reported as failed", "the call reports success")?;
     client.poll();
     client.must_fail(Call::Connected)?;

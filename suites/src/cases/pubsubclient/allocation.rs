@@ -17,9 +17,19 @@ fn failing_each_allocation<T>(t: &Test, action: impl Fn() -> T) -> T {
 
 fn constructed_short_of_memory(t: &Test) -> Client<'_> {
     let server = server(Address::Ip(IP));
-    failing_each_allocation(t, || {
-        t.construct(Constructor::Server { server: server.clone(), callback: true, stream: false })
-    })
+    let whole = Constructor::Server { server: server.clone(), callback: true, stream: false };
+    let constructor = t.each("constructor", [whole, Constructor::Client, Constructor::Bare]);
+    let client = failing_each_allocation(t, || t.construct(constructor.clone()));
+    for setter in
+        [Extension::SetClient(0), Extension::SetServer(server), Extension::SetCallback(true)]
+    {
+        client.call(setter);
+    }
+    client
+}
+
+fn sizes(client: Client) -> [usize; 2] {
+    [client.capacity(), client.send_capacity()]
 }
 
 /// Whichever allocation fails during a session, nothing crashes or leaks, and the next one works.
@@ -44,41 +54,65 @@ fn during_a_session(t: &Test) -> Outcome {
 #[case(finding = "F-07", needs(SetBufferSize))]
 fn in_the_constructor(t: &Test) -> Outcome {
     let client = constructed_short_of_memory(t);
-    if client.capacity() == 0 || client.send_capacity() == 0 {
-        client.must(Call::SetBufferSize(128))?;
+    let usual = t.defaults().buffer as u32;
+    pairwise!(t; size = [usual / 2, usual], fails_again = [false, true]);
+    if fails_again {
+        t.call(Sketch::FailAllocation(1));
+        let granted = client.tries(Call::SetBufferSize(size));
+        t.call(Sketch::FailAllocation(0));
+        let is_backed = !granted || !sizes(client).contains(&0);
+        expect(is_backed, "setBufferSize() fails without a buffer", "it reports success")?;
     }
-    client.must(plain_connect())?;
-    t.sent();
+    if sizes(client).contains(&0) {
+        client.must(Call::SetBufferSize(size))?;
+    }
+    client.connected_again()?;
+    client.expect_alive()?;
     expect_full_capacity(t, client)
 }
 
-/// If the buffer cannot grow, the client reports no capacity that it lacks, and the old buffer works.
+/// If a resize cannot allocate, the client says so, the old buffer works, and it can try again.
 #[case(finding = "F-07", needs(SetBufferSize))]
 fn in_a_resize(t: &Test) -> Outcome {
-    let client = t.client()?.with_buffer(SMALL_BUFFER)?.connected()?;
-    let size = std::cell::Cell::new(SMALL_BUFFER);
-    let grown = failing_each_allocation(t, || {
-        size.set(size.get() * 4);
-        client.tries(Call::SetBufferSize(size.get() as u32))
-    });
-    let reached = client.capacity().min(client.send_capacity());
-    expect_eq("setBufferSize()", grown, reached == size.get())?;
-    expect(
-        reached >= size.get() / 4,
-        "the old buffer is kept",
-        format_args!("a size of {reached}"),
-    )?;
+    const OLD: usize = 2 * SMALL_BUFFER;
+    let (size, is_connected) =
+        (t.each("size", [250, 48, OLD + 1]), t.each("connected", [true, false]));
+    let client = t.client()?.with_buffer(SMALL_BUFFER)?;
+    if is_connected {
+        client.connected()?;
+    }
+    let next = std::cell::Cell::new(OLD);
+    let granted =
+        failing_each_allocation(t, || client.tries(Call::SetBufferSize(next.replace(size) as u32)));
+    let reached = sizes(client);
+    expect_eq("setBufferSize()", granted, reached == [size; 2])?;
+    let is_kept = reached.iter().all(|it| [OLD, size].contains(it));
+    expect(is_kept, "the old buffer is kept", format_args!("sizes of {reached:?}"))?;
+    if !is_connected {
+        client.connected_again()?;
+    }
+    client.expect_alive()?;
+    expect_full_capacity(t, client)?;
+    client.must(Call::SetBufferSize(size as u32))?;
+    expect_eq("the sizes in and out", sizes(client), [size; 2])?;
     expect_full_capacity(t, client)
 }
 
 /// If the constructor could not allocate, calls fail or work, but do not crash.
 #[case(finding = "F-47", needs(SetBufferSize))]
 fn calls_without_a_buffer(t: &Test) -> Outcome {
-    let calls = [plain_connect().into(), Call::Disconnect, Call::write("ab")];
-    let call = t.each_offered_call(calls);
+    let message = Publish::bytes("a", "x");
+    let publishes = [message.clone().progmem(Memory::Flash), message].map(Call::from);
+    let writes = [Call::write("ab"), Extension::WriteByte(1).into(), Extension::EndPublish.into()];
+    let others =
+        [Call::begin_publish("a", 0), Call::subscribe("a"), Call::unsubscribe("a"), Call::Loop];
+    let calls = [plain_connect().into(), Call::Disconnect].into_iter();
+    let call = t.each_offered_call(calls.chain(writes).chain(publishes).chain(others));
     let client = constructed_short_of_memory(t);
     let connected = client.tries(call.clone()) && matches!(call, Call::Connect(_));
-    t.expect_whole_or_refused(connected, |_| connect_packet(t, 0x02, &[CLIENT_ID]))
+    t.expect_whole_or_refused(connected, |_| connect_packet(t, 0x02, &[CLIENT_ID]))?;
+    // What the destructor does without a buffer is F-46's to judge.
+    client.with_buffer(SMALL_BUFFER).map(drop)
 }
 
 /// If the constructor could not allocate, the destructor frees only what the client holds.

@@ -96,6 +96,9 @@ fn can_ask_for_the_state(t: &Test) -> Outcome {
 #[case(checks = "3.14.4-2")]
 fn can_disconnect(t: &Test) -> Outcome {
     let client = reacting(t, "a", [Call::Disconnect])?;
+    if !t.sent().contains(&disconnect()) {
+        t.meets_no_statement("the library sends no DISCONNECT");
+    }
     client.must_fail(Call::Connected)?;
     client.expect_reconnects()
 }
@@ -109,61 +112,101 @@ fn can_clear_itself(t: &Test) -> Outcome {
     t.expect_nothing_delivered()
 }
 
-/// With no callback, a QoS 1 message is still acknowledged.
+/// A client whose messages go to a stream, or nowhere.
+fn without_a_callback(t: &Test) -> Outcome<Client<'_>> {
+    let sink = t.each("sink", Sink::all(t).into_iter().filter(|sink| !sink.has_callback()));
+    connected_with(t, Buffer::Default, sink)
+}
+
+/// With no callback, a QoS 1 message is still acknowledged, under its own id.
 #[case(finding = "F-17", checks = "4.5.0-2")]
 fn absent_still_acknowledges(t: &Test) -> Outcome {
-    t.connected()?.with(Extension::SetCallback(false))?.receive(publish("a/b", "hi").qos1(7));
-    t.expect_sent([puback(7)])
+    let client = without_a_callback(t)?;
+    // The longest makes the Remaining Length two bytes long.
+    let lengths = [2, 0, 130].into_iter().filter(|length| length + 50 < t.defaults().buffer);
+    pairwise!(t; id = [7, 0x1234], topic_length = [3, 40], length = lengths, retain = [false, true]);
+    client.receive(publish(&abc(topic_length), abc(length)).qos1(id).retain(retain));
+    t.expect_sent([puback(id)]).violates("4.5.0-2")
 }
 
 /// With no callback, a QoS 2 message still goes through its handshake.
 #[case(finding = "F-17", needs(ReceiveQos2), checks = "4.5.0-2")]
 fn absent_still_completes_qos2(t: &Test) -> Outcome {
-    t.connected()?.with(Extension::SetCallback(false))?.receive(publish("a/b", "hi").qos2(7));
-    t.expect_sent([pubrec(7), pubcomp(7)])
+    without_a_callback(t)?.receive(publish("a/b", "hi").qos2(7));
+    t.expect_sent([pubrec(7), pubcomp(7)]).violates("4.5.0-2")
 }
 
-fn expect_own_topic(t: &Test, calls: impl IntoIterator<Item = Call>) -> Outcome {
-    let topic = abc(t.each("topic length", [1, 3, 4, 5, 30]));
-    reacting(t, &topic, calls)?;
-    let accepted = t.reaction_results().first() != Some(&0);
-    expect_eq(
-        "packets sent",
-        sent_besides_the_puback(t)?,
-        Vec::from_iter(accepted.then(|| publish(&topic, "x"))),
-    )
+/// The callback makes one of these calls with the pointers that it was given, and then `rest`. The
+/// packet holds what they pointed to, unless the call is refused.
+fn expect_own_arguments(t: &Test, calls: &[Call], rest: &[Call]) -> Outcome {
+    let call = t.each_offered_call(calls.to_vec());
+    // The longest moves both arguments, by a second byte of Remaining Length.
+    let lengths = [5, 40, 130].into_iter().filter(|length| length + 50 < t.defaults().buffer);
+    pairwise!(t; topic_length = [1, 4, 30], length = lengths, qos = 0..=1);
+    let (topic, payload) = (abc(topic_length), abc(length).to_uppercase());
+    let client = t.connected()?;
+    [&call].into_iter().chain(rest).for_each(|call| _ = t.call(Call::on_message(call.clone())));
+    client.receive(publish(&topic, &payload).qos(qos, 0x1234));
+    t.call(Sketch::OnMessage(None));
+    t.expect_delivered([(&topic, &payload)])?;
+    let sent = if qos == 0 { t.sent() } else { sent_besides_the_puback(t)? };
+    // The model has compared what the packet holds.
+    // Whether `publish_P` reports a long message as sent is F-53's to judge.
+    let least = usize::from(t.reaction_results().first() != Some(&0));
+    let most = if length > 100 { 1 } else { least };
+    let is_right = (least..=most).contains(&sent.len());
+    expect(is_right, "one packet, or none if the call fails", format_args!("sends {sent:?}"))?;
+    client.expect_alive_or_closed()
 }
 
-/// Publishing to the topic pointer that the callback was given sends that topic, or is refused.
+/// Publishes that are given the callback's topic, its payload or both.
+fn forwards() -> [Publish; 4] {
+    [
+        Publish::bytes(Arg::Topic, "x"),
+        Publish::bytes(Arg::Topic, Arg::Payload),
+        Publish::bytes("o", Arg::Payload),
+        Publish::bytes("out/a/longer/topic", Arg::Payload),
+    ]
+}
+
+/// A request that is given the callback's own topic or payload sends those bytes, or is refused.
 #[case(finding = "F-41")]
 fn can_publish_to_its_topic(t: &Test) -> Outcome {
-    expect_own_topic(t, [Publish::bytes(Arg::Topic, "x").into()])
+    let text = Publish::text(Arg::Topic, "x").into();
+    let others = [text, Call::subscribe(Arg::Topic), Call::unsubscribe(Arg::Topic)];
+    expect_own_arguments(t, &[&forwards().map(Call::from)[..], &others].concat(), &[])
 }
 
 /// So does `beginPublish`, given the topic pointer that the callback was given.
 #[case(finding = "F-41", needs(Streaming))]
 fn can_stream_to_its_topic(t: &Test) -> Outcome {
-    expect_own_topic(
-        t,
-        [Call::begin_publish(Arg::Topic, 1), Call::write("x"), Call::from(Extension::EndPublish)],
-    )
+    let rest = [Call::write("x"), Extension::EndPublish.into()];
+    expect_own_arguments(t, &[Call::begin_publish(Arg::Topic, 1)], &rest)
 }
 
-/// So does `publish_P`, given the topic pointer that the callback was given.
+/// So does `publish_P`, given the pointers that the callback was given.
 #[case(finding = "F-41", needs(PublishP))]
 fn can_publish_flash_to_its_topic(t: &Test) -> Outcome {
-    expect_own_topic(t, [Publish::bytes(Arg::Topic, "x").progmem(Memory::Flash).into()])
+    expect_own_arguments(t, &forwards().map(|it| it.progmem(Memory::Ram).into()), &[])
 }
 
-/// The callback's arguments stay valid after it calls `setBufferSize`.
+/// The callback's arguments stay valid after it calls `setBufferSize`, and a later resize works.
 #[case(finding = "F-42", sanitized, needs(SetBufferSize))]
 fn can_resize_the_buffer(t: &Test) -> Outcome {
-    let size = t.each("size", [32, 2048]);
+    let sizes = [32, t.defaults().buffer as u32, 2048];
+    pairwise!(t; size = sizes, qos = [1, 0], loops_first = [false, true]);
     let client = t.connected()?;
+    if loops_first {
+        t.call(Call::on_message(Call::Loop));
+    }
     t.call(Call::on_message(Call::SetBufferSize(size)));
     t.call(Reaction::Reread);
-    client.receive(publish("a/b", "hello").qos1(7));
-    t.expect_sent([puback(7)])
+    client.receive(publish("a/b", "hello").qos(qos, 7));
+    t.call(Sketch::OnMessage(None));
+    t.expect_delivered([("a/b", "hello")])?;
+    t.expect_sent((qos == 1).then(|| puback(7)))?;
+    client.must(Call::SetBufferSize(SMALL_BUFFER as u32))?;
+    client.expect_alive()
 }
 
 /// If the callback reconnects, its message is not acknowledged on the new connection.

@@ -1,6 +1,22 @@
 //! Constructing, configuring and copying a client.
 
 use crate::cases::prelude::*;
+use crate::cases::pubsubclient::buffer::expect_full_capacity;
+
+/// The four constructors that take this address.
+fn constructors_with(address: Address) -> [Constructor; 4] {
+    [(false, false), (false, true), (true, false), (true, true)].map(|(callback, stream)| {
+        Constructor::Server { server: server(address.clone()), callback, stream }
+    })
+}
+
+fn all_constructors() -> impl Iterator<Item = Constructor> {
+    let addresses = [Address::Ip(IP), Address::Octets(IP), Address::Host(HOST.into())];
+    addresses
+        .into_iter()
+        .flat_map(constructors_with)
+        .chain([Constructor::Bare, Constructor::Client])
+}
 
 fn expect_dialled(t: &Test, address: &str) -> Outcome {
     expect_eq("the address dialled", t.network.usage().dialled.pop(), Some(address.into()))
@@ -33,19 +49,19 @@ fn expect_defaults(t: &Test, client: Client) -> Outcome {
 }
 
 /// The constructors that take an `IPAddress` set the server, the callback and the stream.
-#[case(needs(SetStream))]
+#[case]
 fn from_an_ip_address(t: &Test) -> Outcome {
     constructs_with(t, Address::Ip(IP), "192.0.2.7:8883")
 }
 
 /// The constructors that take four octets set the server, the callback and the stream.
-#[case(needs(SetStream))]
+#[case]
 fn from_four_octets(t: &Test) -> Outcome {
     constructs_with(t, Address::Octets(IP), "192.0.2.7:8883")
 }
 
 /// The constructors that take a host name set the server, the callback and the stream.
-#[case(needs(SetStream))]
+#[case]
 fn from_a_host_name(t: &Test) -> Outcome {
     constructs_with(t, Address::Host("mqtt.test".into()), "mqtt.test:8883")
 }
@@ -65,20 +81,9 @@ fn with_setters(t: &Test) -> Outcome {
 }
 
 /// Every constructor leaves the client with the header's socket time-out.
-#[case(needs(SetStream))]
+#[case]
 fn sets_the_default_timeout(t: &Test) -> Outcome {
-    let addresses = [Address::Ip(IP), Address::Octets(IP), Address::Host(HOST.into())];
-    let with_server = addresses.into_iter().flat_map(|address| {
-        let form = |(callback, stream)| Constructor::Server {
-            server: server(address.clone()),
-            callback,
-            stream,
-        };
-        [(false, false), (false, true), (true, false), (true, true)].map(form)
-    });
-    let client = t.construct(
-        t.each("constructor", with_server.chain([Constructor::Bare, Constructor::Client])),
-    );
+    let client = t.construct(t.each("constructor", all_constructors()));
     client.call(Extension::SetClient(0));
     client.call(Extension::SetServer(server(Address::Ip(IP))));
     t.mute(Request::Connect);
@@ -143,26 +148,49 @@ fn destructor_is_clean(t: &Test) -> Outcome {
     expect_all_or_nothing(t, disconnect())
 }
 
-/// The host name is copied, so it may come from a temporary.
+/// A legal host name of this length.
+fn host_name(length: usize) -> String {
+    let letter = |(at, letter)| if at % 50 == 4 { '.' } else { letter };
+    ('a'..='z').cycle().take(length).enumerate().map(letter).collect()
+}
+
+/// The host name is copied whole, so it may come from a temporary, and lasts for every connection.
 #[case(finding = "F-27", sanitized)]
 fn copies_the_host_name(t: &Test) -> Outcome {
-    let server = server(Address::TemporaryHost("mqtt.test".into()));
-    let call = match t.each("given to", ["setServer", "the constructor"]) {
-        "setServer" => Call::from(Extension::SetServer(server)),
-        _ => Call::from(Constructor::Server { server, callback: true, stream: false }),
-    };
-    let client = t.client()?;
+    let name = host_name(t.each("length", [9, 48, 253]));
+    let address = Address::TemporaryHost(name.clone());
+    let set_server = |address| Call::from(Extension::SetServer(server(address)));
+    // A constructor, or `setServer` in place of a shorter name, a longer one or an address.
+    let earlier = [Address::Host("a".into()), Address::Host(host_name(253)), Address::Ip(IP)];
+    let setters = earlier.map(|it| (it, set_server(address.clone())));
+    let constructors = constructors_with(address).map(|it| (Address::Ip(IP), it.into()));
+    let ways = setters.into_iter().chain(constructors);
+    let (earlier, call) =
+        t.each_named(ways, |(earlier, call)| match (call.constructor(), earlier) {
+            (Some(Constructor::Server { callback, stream, .. }), _) => {
+                format!("a constructor with callback {callback}, stream {stream}")
+            }
+            (_, Address::Host(name)) => format!("in place of a name of length {}", name.len()),
+            _ => "in place of an address".into(),
+        });
+    let client = t.client()?.with(set_server(earlier))?;
     client.call(call);
-    client.must(plain_connect())?;
-    expect_dialled(t, "mqtt.test:1883")
+    for _ in 0..2 {
+        client.must(plain_connect())?;
+        expect_dialled(t, &format!("{name}:{PORT}"))?;
+        client.call(Call::Disconnect);
+        lose_connection(t, client)?;
+    }
+    Ok(())
 }
 
 /// With no transport, `connect` fails and `disconnect` does nothing.
 #[case(finding = "F-28")]
 fn without_a_transport_cannot_connect(t: &Test) -> Outcome {
-    let call = t.each_call([plain_connect().into(), Call::Disconnect]);
-    let client =
-        t.construct(Constructor::Bare).with(Extension::SetServer(server(Address::Ip(IP))))?;
+    let whole = plain_connect().login("u", "p").will("w", "m", 0, false);
+    let call = t.each_call([plain_connect().into(), whole.into(), Call::Disconnect]);
+    let address = t.each("address", [Address::Ip(IP), Address::Host(HOST.into())]);
+    let client = t.construct(Constructor::Bare).with(Extension::SetServer(server(address)))?;
     client.must_fail(call)?;
     client.must_fail(Call::Connected)
 }
@@ -170,42 +198,66 @@ fn without_a_transport_cannot_connect(t: &Test) -> Outcome {
 /// With no transport, `write` sends nothing and does not crash.
 #[case(finding = "F-28", needs(Streaming))]
 fn without_a_transport_cannot_write(t: &Test) -> Outcome {
-    let call = t.each_call([Call::from(Extension::WriteByte(1)), Call::write("ab")]);
-    t.construct(Constructor::Bare).call(call);
+    // The long one fills any buffer that holds writes back.
+    let long = Call::write(abc(t.defaults().buffer + 1));
+    let call = t.each_call([Extension::WriteByte(1).into(), Call::write("ab"), long]);
+    let client = t.construct(Constructor::Bare);
+    client.call(call);
+    client.call(Extension::EndPublish);
     t.expect_nothing_sent()
 }
 
-/// A client that is copied or assigned owns its buffer, unless the class forbids copying.
+/// A client that is copied or assigned, at any time, has a buffer of its own and the same settings,
+/// unless the class forbids copying.
 #[case(finding = "F-45", sanitized)]
 fn copies_own_their_buffer(t: &Test) -> Outcome {
-    let copies = [true, false].map(|keep_copy| Call::from(Extension::CopyClient { keep_copy }));
-    let copy = t.each_call(
-        copies
-            .into_iter()
-            .chain([Call::from(Extension::AssignTemporary), Call::from(Extension::AssignToOther)]),
-    );
+    use Extension::*;
+    let copies = [true, false].map(|keep_copy| CopyClient { keep_copy });
+    let copy =
+        t.each_call(copies.into_iter().chain([AssignTemporary, AssignToOther]).map(Call::from));
+    let session = t.each("session", ["to come", "under way", "over"]);
+    let is_grown = t.each("grown", [false, true]);
     let client = t.client()?;
-    client.call(copy);
-    client.call(Extension::SetServer(server(Address::Ip(IP))));
-    client.call(Extension::SetCallback(true));
-    client.expect_reconnects()
+    if is_grown {
+        client.with_buffer(t.defaults().buffer + SMALL_BUFFER)?;
+    }
+    match session {
+        "to come" => {}
+        "under way" => _ = client.connected()?,
+        _ => lose_connection(t, client.connected()?)?,
+    }
+    if client.tries(copy.clone()) && copy == AssignTemporary.into() {
+        client.call(SetServer(server(Address::Ip(IP))));
+        client.call(SetCallback(true));
+    }
+    // Which of the two objects a session stays with is the class's choice.
+    if t.network.is_up() {
+        t.step(Fault::Close(0));
+        client.poll();
+    }
+    client.expect_reconnects()?;
+    expect_full_capacity(t, client)
 }
 
-/// A client that was given no callback drops a message, wherever in memory it was made.
+/// A client that was given no callback or no stream uses none, wherever in memory it was made.
 #[case(finding = "F-46")]
 fn callback_starts_unset(t: &Test) -> Outcome {
-    let address =
-        t.each("address", [Address::Ip(IP), Address::Octets(IP), Address::Host(HOST.into())]);
-    let client = t.construct(Constructor::Server {
-        server: server(address),
-        callback: false,
-        stream: false,
-    });
-    client.connected()?.receive(publish("a", "x"));
-    client.must(Call::Connected)
+    let is_partial = |it: &Constructor| !matches!(it, Constructor::Server { callback: true, .. });
+    let constructor = t.each("constructor", all_constructors().filter(is_partial));
+    let client = t.construct(constructor.clone());
+    if !matches!(constructor, Constructor::Server { .. }) {
+        client.call(Extension::SetClient(0));
+        client.call(Extension::SetServer(server(Address::Ip(IP))));
+    }
+    client.must(plain_connect())?;
+    client.must(Call::subscribe("a"))?;
+    client.receive(publish("a", "x"));
+    t.sent();
+    client.call(Extension::SetCallback(true));
+    client.expect_alive()
 }
 
-/// A client that was given no server fails to connect, wherever in memory it was made.
+/// A client that was given no server dials none, wherever in memory it was made.
 #[case(finding = "F-46")]
 fn server_starts_unset(t: &Test) -> Outcome {
     let client = t.construct(t.each("constructor", [Constructor::Client, Constructor::Bare]));

@@ -21,4 +21,5 @@ pub mod stream_mode;
 pub mod streaming;
 pub mod subscribe;
 pub mod transfer;
+pub mod unbuffered;
 pub mod write_faults;

@@ -46,14 +46,15 @@ fn on_a_transport_that_the_sketch_opened(t: &Test) -> Outcome {
     let client = t.client()?;
     t.call(Sketch::OpenTransport(0));
     client.must_fail(Call::Connected)?;
-    client.must_refuse(Publish::bytes("a", "x"))?;
+    let requests = [Publish::bytes("a", "x").into(), Call::subscribe("a"), Call::unsubscribe("a")];
+    client.must_refuse(t.each_call(requests))?;
     client.expect_reconnects()
 }
 
 /// Nor does a streamed or flash publish go out on such a transport before CONNECT.
-#[case(finding = "F-29", needs(Streaming, PublishP), checks = "3.1.0-1")]
+#[case(finding = "F-29", checks = "3.1.0-1")]
 fn streams_nothing_before_connect(t: &Test) -> Outcome {
-    let call = t.each_call([
+    let call = t.each_offered_call([
         Call::begin_publish("a", 1),
         Publish::bytes("a", "x").progmem(Memory::Flash).into(),
     ]);

@@ -1,9 +1,41 @@
 //! `beginPublish`, `write`, `print` and `endPublish`.
 
-use crate::cases::mqtt::buffer::small_client;
 use crate::cases::prelude::*;
-use crate::cases::pubsubclient::buffer::around_the_edge;
-use crate::cases::pubsubclient::buffer::expect_at_the_edge;
+use crate::cases::pubsubclient::unbuffered::{Unbuffered, expect_topic_in_bounds};
+
+/// How a sketch hands bytes over.
+#[derive(Clone, Copy, Debug)]
+enum Writes {
+    OneBlock,
+    TwoBlocks,
+    SingleBytes,
+    Printed,
+}
+
+impl Writes {
+    const ALL: [Self; 4] = [Self::OneBlock, Self::TwoBlocks, Self::SingleBytes, Self::Printed];
+
+    /// As most sketches do, it looks at no result.
+    fn write(self, client: Client, bytes: impl AsRef<[u8]>) {
+        let bytes = bytes.as_ref();
+        let (first, second) = bytes.split_at(bytes.len() * 7 / 10);
+        let calls = match self {
+            Self::OneBlock => vec![Call::write(bytes)],
+            Self::TwoBlocks => vec![Call::write(first), Call::write(second)],
+            Self::SingleBytes => bytes.iter().map(|it| Extension::WriteByte(*it).into()).collect(),
+            Self::Printed => vec![Extension::Print(bytes.into()).into()],
+        };
+        calls.into_iter().for_each(|call| _ = client.call(call));
+    }
+}
+
+/// A short message is streamed, and reported as sent.
+fn expect_streams(t: &Test, client: Client) -> Outcome {
+    client.must(Call::begin_publish("c", 1))?;
+    client.call(Call::write("x"));
+    client.must(Extension::EndPublish)?;
+    t.expect_sent([publish("c", "x")])
+}
 
 /// Streams a message on `a/b` with these writes, each of which must take all that it is given.
 fn expect_streamed(
@@ -79,20 +111,25 @@ fn fails_without_a_connection(t: &Test) -> Outcome {
     t.client()?.must_refuse(Call::begin_publish("a", 1))
 }
 
-/// A client with the first half of `abcd` written.
-fn half_way(t: &Test) -> Outcome<Client<'_>> {
-    let client = t.connected()?;
+const PAYLOAD: &str = "abcd";
+
+/// Sweeps how much of `PAYLOAD` has been written. Gives the client, and the rest.
+fn part_way(t: &Test) -> Outcome<(Client<'_>, &'static str)> {
+    let (start, rest) = PAYLOAD.split_at(t.each("bytes written", [2, 0, 3]));
+    let client = t.client()?.with_short_timeout()?.connected()?;
     t.given(|| {
-        client.must(Call::begin_publish("a/b", 4)).and_then(|()| client.must(Call::write("ab")))
+        client.must(Call::begin_publish("a/b", PAYLOAD.len()))?;
+        if start.is_empty() { Ok(()) } else { client.must(Call::write(start)) }
     })?;
-    Ok(client)
+    Ok((client, rest))
 }
 
-/// Writes the second half. The message went out intact, or stops short and is reported as failed.
-fn expect_intact(t: &Test, client: Client) -> Outcome {
-    client.call(Call::write("cd"));
-    let ended = client.tries(Extension::EndPublish);
-    let (packet, stream) = (publish("a/b", "abcd"), Packet(t.network.take_sent()));
+/// Writes the rest. The message went out intact, or stops short and is reported as failed.
+fn expect_intact(t: &Test, client: Client, rest: &str) -> Outcome {
+    client.call(Call::write(rest));
+    // What `endPublish` says once the connection has gone is F-34's to judge.
+    let ended = t.network.is_open() && client.tries(Extension::EndPublish);
+    let (packet, stream) = (publish("a/b", PAYLOAD), Packet(t.network.take_sent()));
     let intact = wire::packets(&stream).any(|sent| *sent == *packet);
     let abandoned = packet.starts_with(&stream) && !(ended && client.tries(Call::Connected));
     expect(intact || abandoned, format_args!("sends {packet:?}"), format_args!("sends {stream:?}"))
@@ -101,9 +138,9 @@ fn expect_intact(t: &Test, client: Client) -> Outcome {
 /// An idle `loop` between writes changes nothing.
 #[case(needs(Streaming))]
 fn allows_an_idle_loop(t: &Test) -> Outcome {
-    let client = half_way(t)?;
-    client.must(Call::Loop)?;
-    expect_intact(t, client)?;
+    let (client, rest) = part_way(t)?;
+    expect(client.poll(), "loop() goes on", "it says that the connection has ended")?;
+    expect_intact(t, client, rest)?;
     client.expect_alive()
 }
 
@@ -119,26 +156,38 @@ fn is_abandoned_with_its_connection(t: &Test) -> Outcome {
 /// A Remaining Length above 65,535 is framed rightly, or refused.
 #[case(finding = "F-04", needs(Streaming))]
 fn frames_a_length_over_64_kib(t: &Test) -> Outcome {
-    let remaining = t.each("Remaining Length", [65_536, 70_000, 2_097_151, 2_097_152, 268_435_455]);
+    let steps = [1 << 17, (1 << 21) - 1, 1 << 21, 1 << 24, (1 << 28) - 1];
+    // Up to 65,540, the payload alone still fits in 16 bits.
+    let remaining = t.each("Remaining Length", (65_536..=65_541).chain([70_000]).chain(steps));
+    let topic = abc(t.each("topic length", [3, 40]));
     let client = t.connected()?;
-    if !client.tries(Call::begin_publish("a/b", remaining - 5)) {
+    t.given(|| expect_streams(t, client))?;
+    if !client.tries(Call::begin_publish(&topic, remaining - 2 - topic.len())) {
         return t.expect_nothing_sent();
     }
     // Enough to push out a header that is being held back.
     client.call(Call::write(abc(client.send_capacity())));
-    let (expected, mut sent) = (header(0x30, remaining).then(field("a/b")), t.network.take_sent());
+    let (expected, mut sent) = (header(0x30, remaining).then(field(&topic)), t.network.take_sent());
     sent.truncate(expected.len());
+    if sent.is_empty() {
+        t.not_exercised("the header is still held back");
+    }
     let right = expected.starts_with(&sent);
     expect(right, format_args!("a start of {expected:?}"), format_args!("{:?}", Packet(sent)))
 }
 
-/// A payload of 64 KiB, given to one `write`, goes out whole unless it was refused.
+/// A payload of 64 KiB or more, in one `write` or several, goes out whole unless it was refused.
 #[case(finding = "F-04", needs(Streaming))]
 fn sends_a_payload_over_64_kib(t: &Test) -> Outcome {
-    let (client, payload) = (t.connected()?, abc(65_536));
-    let accepted = client.tries(Call::begin_publish("a/b", payload.len()));
+    let (length, block) = t.each("length and block", [(65_536, 65_536), (70_000, 4000)]);
+    let (client, payload) = (t.connected()?, abc(length));
+    t.given(|| expect_streams(t, client))?;
+    let accepted = client.tries(Call::begin_publish("a/b", length));
     if accepted {
-        t.unrecorded("a write of 65,536 bytes", || client.must(Call::write(&payload)))?;
+        let write = |block: &[u8]| client.call(Call::write(block)) as usize;
+        let written =
+            t.unrecorded("the writes", || payload.as_bytes().chunks(block).map(write).sum());
+        expect_eq("bytes that write() took", written, length)?;
         client.must(Extension::EndPublish)?;
     }
     t.expect_whole_or_refused(accepted, |_| publish("a/b", &payload))
@@ -147,28 +196,34 @@ fn sends_a_payload_over_64_kib(t: &Test) -> Outcome {
 /// Near the buffer size, the topic of `beginPublish` is sent whole or refused, in bounds.
 #[case(finding = "F-30", sanitized, needs(Streaming))]
 fn topic_at_the_edge(t: &Test) -> Outcome {
-    let client = small_client(t)?;
-    let (length, fits) = around_the_edge(t, client, 2);
-    let accepted =
-        client.tries(Call::begin_publish(abc(length), 0)) && client.tries(Extension::EndPublish);
-    expect_at_the_edge(t, accepted, fits, |_| publish(&abc(length), ""))
+    expect_topic_in_bounds(t, Unbuffered::Streamed)
 }
 
-/// `endPublish` reports failure if the link did not take the whole payload.
+/// `endPublish` reports failure if the link did not take the whole payload, and for that message alone.
 #[case(finding = "F-34", needs(Streaming))]
 fn end_reports_a_lost_payload(t: &Test) -> Outcome {
-    let fault =
-        t.each("fault", [Fault::Close(0), Fault::DropAfterWriting(1), Fault::BlockWrites(1)]);
-    let client = half_way(t)?.with_short_timeout()?;
+    use Fault::*;
+    let buffers_filled = t.each("buffers filled", 0..=2);
+    let client = connected_with(t, Buffer::Default, Sink::Callback)?.with_buffer(SMALL_BUFFER)?;
+    let payload = abc(buffers_filled * client.send_capacity() + 36);
+    let cuts = [0, 10, payload.len() - 1].into_iter();
+    let faults = cuts.flat_map(|at| [ShortWrite(at), DropAfterWriting(at), BlockWrites(at)]);
+    pairwise!(t; fault = faults.chain([Close(0), LimitWrites(10)]), writes = Writes::ALL);
+    t.given(|| client.must(Call::begin_publish("a/b", payload.len())))?;
     t.step(fault);
-    client.call(Call::write("cd"));
-    client.must_fail(Extension::EndPublish)
+    writes.write(client, &payload);
+    if client.tries(Extension::EndPublish) {
+        return t.expect_sent([publish("a/b", payload)]);
+    }
+    lose_connection(t, client)?;
+    client.connected_again()?;
+    expect_streams(t, client)
 }
 
 /// With fewer bytes written than declared, `endPublish` fails and no packet is swallowed.
 #[case(finding = "F-35", needs(Streaming))]
 fn too_few_bytes(t: &Test) -> Outcome {
-    let client = half_way(t)?;
+    let (client, _) = part_way(t)?;
     client.must_fail(Extension::EndPublish)?;
     let held_back = t.sent().is_empty();
     let accepted = client.tries(Publish::bytes("c", "x"));
@@ -182,14 +237,11 @@ fn too_few_bytes(t: &Test) -> Outcome {
 /// Bytes beyond the declared length do not go out.
 #[case(finding = "F-35", needs(Streaming))]
 fn too_many_bytes(t: &Test) -> Outcome {
-    let client = half_way(t)?;
-    let excess = b"cd\xe0\x00";
-    match t.each("written as", ["a block", "single bytes"]) {
-        "a block" => _ = client.call(Call::write(excess)),
-        _ => excess.iter().for_each(|byte| _ = client.call(Extension::WriteByte(*byte))),
-    }
+    let (client, rest) = part_way(t)?;
+    let excess = t.each("excess", ["e0 00", "30"].map(hex));
+    t.each("writes", Writes::ALL).write(client, Packet(rest.into()).then(excess));
     client.call(Extension::EndPublish);
-    let (packet, stream) = (publish("a/b", "abcd"), Packet(t.network.take_sent()));
+    let (packet, stream) = (publish("a/b", PAYLOAD), Packet(t.network.take_sent()));
     expect(
         packet.starts_with(&stream),
         format_args!("no more than {packet:?}"),
@@ -200,45 +252,54 @@ fn too_many_bytes(t: &Test) -> Outcome {
 /// Bytes written outside a streamed publish do not go out, then or later.
 #[case(finding = "F-35", needs(Streaming))]
 fn bytes_without_a_publish(t: &Test) -> Outcome {
-    let client = t.connected()?;
-    client.call(Call::write(publish("z", "on")));
+    let (client, writes) = (t.connected()?, t.each("writes", Writes::ALL));
+    if t.each("after a streamed publish", [false, true]) {
+        t.given(|| expect_streams(t, client))?;
+    }
+    writes.write(client, publish("z", "on"));
     client.call(Extension::EndPublish);
-    t.expect_nothing_sent()
+    t.expect_nothing_sent()?;
+    if client.tries(Call::Connected) { expect_streams(t, client) } else { Ok(()) }
 }
 
 /// A ping that falls due is not written into an unfinished payload.
 #[case(finding = "F-36", needs(Streaming))]
 fn defers_a_ping(t: &Test) -> Outcome {
-    let client = half_way(t)?;
+    let (client, rest) = part_way(t)?;
     client.run(2 * (t.keep_alive() + TOLERANCE));
-    expect_intact(t, client)
+    expect_intact(t, client, rest)
 }
 
-/// An acknowledgement is not written into an unfinished payload.
+/// An acknowledgement is not written into an unfinished payload, and is not lost either.
 #[case(finding = "F-36", needs(Streaming))]
 fn defers_an_acknowledgement(t: &Test) -> Outcome {
-    let client = half_way(t)?;
+    let (client, rest) = part_way(t)?;
     client.receive(publish("a", "x").qos1(7));
-    expect_intact(t, client)
+    expect_intact(t, client, rest)?;
+    client.run(1000);
+    t.expect_lawful()
 }
 
 /// No other call writes its packet into an unfinished payload.
 #[case(finding = "F-36", needs(Streaming))]
 fn keeps_other_calls_out(t: &Test) -> Outcome {
-    let requests = [Publish::bytes("c", "x").into(), Call::subscribe("c"), Call::unsubscribe("c")];
-    let call =
-        t.each_call(requests.into_iter().chain([Call::begin_publish("c", 0), Call::Disconnect]));
-    let client = half_way(t)?.with_short_timeout()?;
+    let message = Publish::bytes("c", "x");
+    let others =
+        [Publish::text("c", "x"), message.clone().progmem(Memory::Flash), message.clone().qos(1)];
+    let requests = [message.into(), Call::subscribe("c"), Call::unsubscribe("c")];
+    let ends = [Call::begin_publish("c", 0), Call::Disconnect];
+    let call = t.each_offered_call(requests.into_iter().chain(others.map(Call::from)).chain(ends));
+    let (client, rest) = part_way(t)?;
     client.call(call);
-    expect_intact(t, client)
+    expect_intact(t, client, rest)
 }
 
 /// Input that needs no answer, read between writes, leaves the payload as it was written.
 #[case(finding = "F-37", needs(Streaming))]
 fn survives_input(t: &Test) -> Outcome {
-    let client = half_way(t)?;
-    client.receive(publish("a", "x"));
-    expect_intact(t, client)
+    let (client, rest) = part_way(t)?;
+    client.receive(publish("a", abc(t.each("payload length", [1, 100]))));
+    expect_intact(t, client, rest)
 }
 
 /// Resizing the buffer between writes leaves the payload as it was written.
@@ -250,7 +311,7 @@ fn survives_a_resize(t: &Test) -> Outcome {
             .must(Call::begin_publish("a/b", 60))
             .and_then(|()| client.must(Call::write(&payload[..50])))
     })?;
-    client.call(Call::SetBufferSize(32));
+    client.call(Call::SetBufferSize(t.each("size", [32, 50, 51, 512])));
     client.must(Call::write(&payload[50..]))?;
     client.must(Extension::EndPublish)?;
     t.expect_sent([publish("a/b", payload)])
@@ -261,7 +322,7 @@ fn survives_a_resize(t: &Test) -> Outcome {
 fn leaves_nothing_for_the_next_connection(t: &Test) -> Outcome {
     // `None` is between the writes of a streamed publish; a number, that far into a plain one.
     let client = match t.each("lost at", [None].into_iter().chain((0..9).map(Some))) {
-        None => half_way(t)?,
+        None => part_way(t)?.0,
         Some(taken) => {
             let client = t.connected()?;
             t.step(Fault::DropAfterWriting(taken));
@@ -270,16 +331,20 @@ fn leaves_nothing_for_the_next_connection(t: &Test) -> Outcome {
         }
     };
     lose_connection(t, client)?;
-    client.connected()?.must(Call::begin_publish("c", 1))?;
-    client.call(Call::write("x"));
-    client.must(Extension::EndPublish)?;
-    t.expect_sent([publish("c", "x")])
+    if t.each("next is streamed", [true, false]) {
+        client.connected_again().and_then(|()| expect_streams(t, client))
+    } else {
+        client.expect_reconnects()
+    }
 }
 
 /// Bytes that were written with no connection do not go out with a later message.
 #[case(finding = "F-37", needs(Streaming))]
 fn keeps_nothing_from_before_connect(t: &Test) -> Outcome {
     let client = t.client()?;
-    client.call(Call::write("ab"));
+    if t.each("after a connection", [false, true]) {
+        lose_connection(t, client.connected()?)?;
+    }
+    t.each("writes", Writes::ALL).write(client, "ab");
     client.expect_reconnects()
 }

@@ -1,6 +1,7 @@
 //! Builds with `MQTT_MAX_TRANSFER_SIZE`, for transports that take only so much in one write.
 
 use crate::cases::prelude::*;
+use crate::cases::pubsubclient::write_faults::{Shortage, expect_finished_or_given_up};
 
 fn limit(t: &Test) -> usize {
     t.defaults().transfer_limit.expect("a case that needs a transfer limit")
@@ -18,6 +19,9 @@ fn expect_within_the_limit(t: &Test) -> Outcome {
 fn expect_published_in_chunks(t: &Test) -> Outcome {
     let client = t.client()?.with_buffer(1024)?.connected()?;
     let largest = client.send_capacity() - HEADER_ROOM;
+    if largest <= limit(t) {
+        t.skip("the buffer holds no packet over the transfer limit");
+    }
     let sizes = [limit(t) - 1, limit(t), limit(t) + 1, 2 * limit(t), 900];
     let payload =
         payload_filling(t.each("packet size", sizes.map(|size| size.clamp(8, largest))), 0);
@@ -54,6 +58,18 @@ fn reports_a_lost_chunk(t: &Test) -> Outcome {
     client.must_fail(Publish::bytes("a/b", abc(limit(t) + 10)))
 }
 
+/// After a short write in any chunk the client finishes the packet, or fails and never uses that link again.
+#[case(finding = "F-05", needs(TransferLimit))]
+fn short_chunk(t: &Test) -> Outcome {
+    let taken = t.each("bytes taken", [1, limit(t) - 1, limit(t), limit(t) + 1]);
+    let (shortage, payload) = (t.each("short", Shortage::ALL), abc(limit(t) + 10));
+    let client = t.client()?.with_buffer(1024)?.with_short_timeout()?.connected()?;
+    shortage.begin_after(t, taken);
+    let reported = client.tries(Publish::bytes("a/b", &payload));
+    let sequel = Step::Call(Publish::bytes("c", "x").into());
+    expect_finished_or_given_up(t, client, |_| publish("a/b", &payload), reported, sequel)
+}
+
 /// A limit of 256 or more works like any other.
 #[case(finding = "F-38", needs(WideTransferLimit))]
 fn chunks_at_a_wide_limit(t: &Test) -> Outcome {
@@ -72,19 +88,25 @@ fn expect_streamed_in_chunks(t: &Test, topic: &str, payload: &str) -> Outcome {
 /// A streamed payload goes out in writes within the limit.
 #[case(finding = "F-39", needs(TransferLimit, Streaming))]
 fn chunks_a_streamed_payload(t: &Test) -> Outcome {
-    expect_streamed_in_chunks(t, "a/b", &abc(400))
+    let length = t.each("length", [limit(t) + 1, 2 * limit(t), 2 * limit(t) + 1, 400]);
+    expect_streamed_in_chunks(t, "a/b", &abc(length))
+}
+
+/// The shorter one is over the limit only with the four bytes before it.
+fn topic_over_the_limit(t: &Test) -> String {
+    abc(t.each("topic length", [limit(t) - 3, limit(t) + 20]))
 }
 
 /// The long topic of a streamed publish goes out in writes within the limit.
 #[case(finding = "F-39", needs(TransferLimit, Streaming))]
 fn chunks_a_streamed_topic(t: &Test) -> Outcome {
-    expect_streamed_in_chunks(t, &abc(limit(t) + 20), "x")
+    expect_streamed_in_chunks(t, &topic_over_the_limit(t), "x")
 }
 
 /// The long topic of a `publish_P` goes out in writes within the limit.
 #[case(finding = "F-39", needs(TransferLimit, PublishP))]
 fn chunks_a_flash_topic(t: &Test) -> Outcome {
-    let topic = abc(limit(t) + 20);
+    let topic = topic_over_the_limit(t);
     t.client()?
         .with_buffer(1024)?
         .connected()?

@@ -4,25 +4,101 @@ use crate::cases::mqtt::write_faults::Outbound;
 use crate::cases::mqtt::write_faults::expect_survives_a_drop;
 use crate::cases::prelude::*;
 
-/// After a short write the client finishes the packet, or reports failure and sends no more.
-fn expect_not_spliced(t: &Test, outbound: Outbound, first: usize) -> Outcome {
-    let (client, taken, reported) = outbound.cut(t, first, Fault::ShortWrite)?;
-    let next_reported = client.tries(Publish::bytes("c", "x"));
-    client.poll();
-    let stream = Packet(t.network.take_sent());
-    if stream.len() == taken {
-        expect(
-            !reported && !next_reported,
-            "what was not sent is reported as failed",
-            "a call reports success",
-        )?;
-    } else {
-        let id = wire::packets(&stream).next().and_then(|packet| wire::decode(packet).ok()?.id());
-        let packet = outbound.packet(t, id.unwrap_or(1));
-        let expected = format_args!("nothing more is sent, or the packet is finished: {packet:?}");
-        expect(stream.starts_with(&packet), expected, format_args!("the link carries {stream:?}"))?;
+/// How often the link takes less than it is offered.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shortage {
+    Once,
+    FourTimes,
+    EveryWrite,
+    /// After the first short write it takes nothing.
+    ForGood,
+}
+
+impl Shortage {
+    pub const ALL: [Self; 4] = [Self::Once, Self::FourTimes, Self::EveryWrite, Self::ForGood];
+
+    pub fn begin_after(self, t: &Test, taken: usize) {
+        match self {
+            Self::Once => _ = t.step(Fault::ShortWrite(taken)),
+            Self::FourTimes => (taken..taken + 4).for_each(|at| _ = t.step(Fault::ShortWrite(at))),
+            Self::EveryWrite => _ = t.step(Fault::LimitWrites(taken.max(1))),
+            Self::ForGood => _ = t.step(Fault::BlockWrites(taken.max(1))),
+        }
     }
-    expect_recovers(t, client)
+}
+
+/// What could put another packet on the link.
+fn sequels(t: &Test) -> Vec<Step> {
+    let message = Publish::bytes("c", "x");
+    let flash = message.clone().progmem(Memory::Flash).into();
+    let streamed = Call::begin_publish("c", 0);
+    let calls = [message.into(), flash, streamed, Call::subscribe("c"), Call::Disconnect];
+    let others = [Stimulus::send(publish("c", "x").qos1(9)).into(), Step::Wait(t.keep_alive() + 1)];
+    calls.into_iter().filter(|call| t.offers(call)).map(Step::Call).chain(others).collect()
+}
+
+/// The packet that has just been cut short is finished, or else no call reports success and nothing
+/// follows it, whatever the sequel.
+pub fn expect_finished_or_given_up(
+    t: &Test,
+    client: Client,
+    packet: impl Fn(u16) -> Packet,
+    reported: bool,
+    sequel: Step,
+) -> Outcome {
+    let has_begun = !t.network.sent().is_empty();
+    let sequel_reported = t.step(sequel) != 0;
+    client.poll();
+    let (stream, one, other) = (Packet(t.network.take_sent()), packet(0x0101), packet(0x0202));
+    // Where the two differ lies the id, which is the client's choice.
+    let agrees = |sent: &[u8]| {
+        sent.iter().zip(one.iter().zip(&*other)).all(|(it, (one, other))| it == one || one != other)
+    };
+    if wire::packets(&stream).take(if has_begun { 1 } else { usize::MAX }).any(agrees) {
+        return Ok(());
+    }
+    t.meets_no_statement("the client gives the packet up");
+    expect(!reported, "what was not sent is reported as failed", "the call reports success")?;
+    if has_begun {
+        let expected = format_args!("nothing more is sent, or the packet is finished: {one:?}");
+        expect(agrees(&stream), expected, format_args!("the link carries {stream:?}"))?;
+        expect(!sequel_reported, "the next call fails", "it reports success")?;
+    }
+    if client.tries(Call::Connected) {
+        client.run(t.timeout() + TOLERANCE);
+    }
+    let is_over =
+        !client.tries(Call::Connected) || t.network.sent().len() + stream.len() >= one.len();
+    expect(is_over, "the packet is finished, or the connection ends", "the client stays connected")
+}
+
+/// Sweeps each shortage over each packet from `first` on.
+fn expect_not_spliced(t: &Test, packets: &[Outbound], first: usize) -> Outcome {
+    let outbound = *t.each("packet", packets);
+    let sequels = sequels(t);
+    let length = outbound.packet(t, 1).len();
+    let [taken, shortage, sequel] =
+        t.each_row([length - first, Shortage::ALL.len(), sequels.len()]);
+    let taken = t.each("bytes taken", [first + taken]);
+    let shortage = t.each("short", [Shortage::ALL[shortage]]);
+    let sequel = t.each_step([sequels[sequel].clone()]);
+    let client = outbound.prepare(t)?;
+    shortage.begin_after(t, taken);
+    let began = t.network.now();
+    let reported = outbound.provoke(client);
+    let took = t.network.now() - began;
+    expect_finished_or_given_up(t, client, |id| outbound.packet(t, id), reported, sequel)?;
+    // On a link that stays blocked, a client may go on trying until its time-out.
+    if outbound == Outbound::Connect && shortage != Shortage::ForGood {
+        expect_within("the time that connect() takes", took, 0..=t.timeout() / 2)?;
+    }
+    if client.tries(Call::Connected) {
+        client.call(Call::Disconnect);
+    }
+    // Whether a payload lingers, to spoil the next publish, is F-37's to judge.
+    client.connected_again()?;
+    t.delivered();
+    client.expect_alive()
 }
 
 /// The link drops at each byte of each request: the call fails, and a new connection works.
@@ -36,7 +112,7 @@ fn drop_in_a_request(t: &Test) -> Outcome {
 }
 
 /// The link drops at each byte of a streamed or flash publish: a call fails, and a new connection works.
-#[case(needs(Streaming, PublishP), checks = "3.1.0-1")]
+#[case(checks = "3.1.0-1")]
 fn drop_in_an_unbuffered_publish(t: &Test) -> Outcome {
     expect_survives_a_drop(t, t.each("packet", [Outbound::Flash, Outbound::Streamed]))
 }
@@ -56,7 +132,7 @@ fn zero_write_is_reported(t: &Test) -> Outcome {
 #[case]
 fn blocked_link_does_not_hang(t: &Test) -> Outcome {
     use Outbound::*;
-    let (_, _, reported) =
+    let (_, reported) =
         t.each("packet", [Publish, Puback, Disconnect]).cut(t, 1, Fault::BlockWrites)?;
     expect(!reported, "what was not sent is reported as failed", "the call reports success")?;
     expect_within("the longest call", t.longest_call(), 0..=t.timeout() + TOLERANCE)
@@ -65,7 +141,7 @@ fn blocked_link_does_not_hang(t: &Test) -> Outcome {
 /// After a short write of DISCONNECT nothing but its rest is sent, and a new connection works.
 #[case]
 fn short_disconnect(t: &Test) -> Outcome {
-    let (client, ..) = Outbound::Disconnect.cut(t, 0, Fault::ShortWrite)?;
+    let (client, _) = Outbound::Disconnect.cut(t, 0, Fault::ShortWrite)?;
     client.must_fail(Publish::bytes("c", "x"))?;
     client.expect_reconnects()
 }
@@ -73,58 +149,53 @@ fn short_disconnect(t: &Test) -> Outcome {
 /// After a short write of CONNECT the client finishes it, or fails without waiting for an answer.
 #[case(finding = "F-05")]
 fn short_connect(t: &Test) -> Outcome {
-    expect_not_spliced(t, Outbound::Connect, 0)?;
-    expect_no_waiting(t)
+    expect_not_spliced(t, &[Outbound::Connect], 0)
 }
 
 /// After a short write of PUBLISH the client finishes it, or fails and never uses that link again.
 #[case(finding = "F-05")]
 fn short_publish(t: &Test) -> Outcome {
-    expect_not_spliced(t, Outbound::Publish, 1)
+    expect_not_spliced(t, &[Outbound::Publish], 1)
 }
 
 /// After a short write of `publish_P` the client finishes it, or fails and never uses that link again.
 #[case(finding = "F-05", needs(PublishP))]
 fn short_flash_publish(t: &Test) -> Outcome {
-    expect_not_spliced(t, Outbound::Flash, 1)
+    expect_not_spliced(t, &[Outbound::Flash], 1)
 }
 
 /// After a short write of a streamed publish the client finishes it, or fails and never uses that link again.
 #[case(finding = "F-05", needs(Streaming))]
 fn short_streamed_publish(t: &Test) -> Outcome {
-    expect_not_spliced(t, Outbound::Streamed, 1)
+    expect_not_spliced(t, &[Outbound::Streamed, Outbound::StreamedBytes], 1)
 }
 
 /// After a short write of SUBSCRIBE or UNSUBSCRIBE the client finishes it, or fails and never uses that link again.
 #[case(finding = "F-05")]
 fn short_subscribe(t: &Test) -> Outcome {
-    expect_not_spliced(t, t.each("packet", [Outbound::Subscribe, Outbound::Unsubscribe]), 1)
+    expect_not_spliced(t, &[Outbound::Subscribe, Outbound::Unsubscribe], 1)
 }
 
 /// After a short write of PINGREQ the client finishes it, or never uses that link again.
 #[case(finding = "F-05")]
 fn short_ping(t: &Test) -> Outcome {
-    expect_not_spliced(t, Outbound::Ping, 1)
+    expect_not_spliced(t, &[Outbound::Ping], 1)
 }
 
 /// After a short or empty write of PUBACK the client finishes it, or never uses that link again.
 #[case(finding = "F-05", checks = "4.5.0-2")]
 fn short_puback(t: &Test) -> Outcome {
-    expect_not_spliced(t, Outbound::Puback, 0)
+    expect_not_spliced(t, &[Outbound::Puback], 0)
 }
 
 /// After a short write of a QoS 1 PUBLISH the client finishes it, or fails and never uses that link again.
 #[case(finding = "F-05", needs(PublishQos1))]
 fn short_qos1_publish(t: &Test) -> Outcome {
-    expect_not_spliced(t, Outbound::Qos1, 1)
+    expect_not_spliced(t, &[Outbound::Qos1], 1)
 }
 
 /// After a short write in a QoS 2 handshake the client finishes the packet, or never uses that link again.
 #[case(finding = "F-05", needs(PublishQos1, PublishQos2, ReceiveQos2))]
 fn short_qos2_handshake(t: &Test) -> Outcome {
-    expect_not_spliced(
-        t,
-        t.each("packet", [Outbound::Pubrec, Outbound::Pubrel, Outbound::Pubcomp]),
-        0,
-    )
+    expect_not_spliced(t, &[Outbound::Pubrec, Outbound::Pubrel, Outbound::Pubcomp], 0)
 }
