@@ -24,4 +24,5 @@ pub mod streaming;
 pub mod subscribe;
 pub mod transfer;
 pub mod two_clients;
+pub mod unbuffered;
 pub mod write_faults;
