@@ -22,6 +22,8 @@ mock_transport::named! {
         TransferLimit = "transfer-limit",
         /// `MQTT_MAX_TRANSFER_SIZE` of 256 or more.
         WideTransferLimit = "wide-transfer-limit",
+        /// It does not mix 32-bit times with `millis()`, which has 64 bits here and 32 on a board.
+        WideClock = "wide-clock",
         PublishQos1 = "publish-qos1",
         PublishQos2 = "publish-qos2",
         ReceiveQos2 = "receive-qos2",

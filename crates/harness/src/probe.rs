@@ -1,8 +1,8 @@
 //! Finds out what a client offers, by compiling and asking, never by its name.
 
 use client_api::{Call, Connect, Extension, Memory, Publish};
-use mock_transport::Request;
 use mock_transport::packet::{publish, pubrec};
+use mock_transport::{Request, Stimulus};
 
 use crate::capability::Capability::{self, *};
 use crate::capability::LARGE_BUFFER;
@@ -35,6 +35,13 @@ impl Capability {
             StdFunction => offers(Extension::SetCapturingCallback.into()),
             TransferLimit => defaults.transfer_limit.is_some_and(|limit| limit < 256),
             WideTransferLimit => defaults.transfer_limit.is_some_and(|limit| limit >= 256),
+            WideClock => {
+                t.without_the_model();
+                !keeps_time(t)? || {
+                    t.step(Stimulus::ClockWrapsIn(u32::MAX.into()));
+                    keeps_time(t)?
+                }
+            }
             PublishQos1 => offers(message().qos(1).into()),
             PublishQos2 => {
                 offers(message().qos(2).into()) && t.connected()?.tries(message().qos(2))
@@ -48,6 +55,19 @@ impl Capability {
         };
         expect(present, self.name(), "the library lacks it")
     }
+}
+
+/// Whether a client waits for a CONNACK and for the rest of a packet, and then rests.
+fn keeps_time(t: &Test) -> Outcome<bool> {
+    let (client, message) = (t.client()?, publish("a", "x"));
+    t.step(Stimulus::Latency(50));
+    let connects = client.tries(Connect::new(CLIENT_ID));
+    t.sent_with_pings();
+    t.step(Stimulus::send(message).trickled(2, 50));
+    let is_right =
+        connects && client.run(500) && t.delivered().len() == 1 && t.sent_with_pings().is_empty();
+    client.call(Call::Disconnect);
+    Ok(is_right)
 }
 
 impl Habit {

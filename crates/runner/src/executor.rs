@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use anyhow::{Result, anyhow, ensure};
+use conform_explore::Cause;
 use conform_harness::subject::{Description, Subject, Variant};
 use conform_harness::sweep::Sweep;
 use conform_harness::*;
@@ -47,7 +48,7 @@ pub struct Executor<'a> {
     builds: Memo<Variant, Result<PathBuf, String>>,
     probes: Memo<(Variant, Capability), bool>,
     variants: Memo<Capability, Option<Variant>>,
-    controls: Memo<Variant, bool>,
+    controls: Memo<Variant, Arc<[Failure]>>,
     habits: OnceLock<Habits>,
 }
 
@@ -236,10 +237,11 @@ impl<'a> Executor<'a> {
         Ok(observation)
     }
 
-    fn passes_the_control(&self, variant: Variant) -> bool {
+    /// How the plainest conversation fails.
+    fn control(&self, variant: Variant) -> Arc<[Failure]> {
         self.controls.get(variant, || {
-            self.perform_on(variant, Task::Control, Sweep::default())
-                .is_ok_and(|seen| seen.failures().all(|failure| failure.in_tear_down))
+            let seen = self.perform_on(variant, Task::Control, Sweep::default());
+            seen.iter().flat_map(Observation::failures).cloned().collect()
         })
     }
 
@@ -257,8 +259,9 @@ impl<'a> Executor<'a> {
         }
         let is_about_the_suite = finding.is_some_and(Finding::is_about_the_suite);
         let controls = finding.is_some() && !is_about_the_suite;
+        let control = if controls { self.control(variant) } else { Arc::default() };
         let task = match &case.body {
-            _ if controls && !self.passes_the_control(variant) => Task::Control,
+            _ if control.iter().any(|failure| !failure.in_tear_down) => Task::Control,
             Body::Function(_) => Task::Case(case.name.clone()),
             Body::Scenario(scenario) => Task::Scenario(scenario.clone()),
             Body::Habits => return Observation { points: vec![Point::default()] },
@@ -270,6 +273,15 @@ impl<'a> Executor<'a> {
         let mut observation = observed
             .unwrap_or_else(|error| broken("a worker runs the case", &format!("{error:#}")).into());
         for Point { failures, .. } in &mut observation.points {
+            // What the destructor does even after the control owes nothing to this case's triggers.
+            for failure in failures.iter_mut().filter(|failure| failure.in_tear_down) {
+                let untriggered = |failure: &Failure| {
+                    Cause::of(&Failure { triggers: Triggers::default(), ..failure.clone() })
+                };
+                if control.iter().any(|usual| untriggered(usual) == untriggered(failure)) {
+                    failure.triggers = Triggers::default();
+                }
+            }
             match (case.caught, &failures[..]) {
                 (Some(kind), [only]) if only.kind == kind => failures.clear(),
                 (Some(_), []) => failures.push(broken("the fault is caught", "it is not")),

@@ -66,6 +66,17 @@ pub fn expect_rejected(t: &Test, client: Client, bytes: impl AsRef<[u8]>) -> Out
     client.expect_closed()
 }
 
+/// `state()` gives this, and still does after each call that looks at the connection.
+pub fn expect_lasting_state(client: Client, state: i64) -> Outcome {
+    client.expect_state(state)?;
+    [Call::Connected, Call::Loop, Publish::bytes("a", "x").into()].into_iter().try_for_each(
+        |call| {
+            client.call(call);
+            client.expect_state(state)
+        },
+    )
+}
+
 /// The broker closes the connection and, as set-up, the client notices.
 pub fn lose_connection(t: &Test, client: Client) -> Outcome {
     t.given(|| {

@@ -26,9 +26,9 @@ fn a_ledger_opens_and_judges_without_a_lock() {
 #[test]
 fn a_deviation_whose_case_now_has_a_finding_holds_that_open() {
     let user = User::new();
-    let name = "framing::yields_while_it_waits";
+    let name = "framing::yields_inside_a_packet";
     user.write("findings.toml", format!("[subjects.reference.deviations]\n\"{name}\" = \"old\""));
-    user.run(&format!("--define DEFECT_F67 --exact {name}"))
+    user.run(&format!("--define DEFECT_F63 --exact {name}"))
         .ends(GREEN)
         .says("1 expected failures");
 }

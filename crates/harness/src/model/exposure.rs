@@ -17,8 +17,10 @@ use conform_sandbox::Journal;
 
 const LONGEST_STRING: usize = 65_535;
 const LONGEST_PACKET: u64 = 268_435_455;
-/// What the family sets aside for a fixed header, and a string's length.
-const HEADER_AND_LENGTH: usize = 7;
+/// What the family sets aside for a fixed header.
+const HEADER_ROOM: usize = 5;
+const HEADER_AND_LENGTH: usize = HEADER_ROOM + 2;
+const CONNECT_BEFORE_STRINGS: usize = HEADER_ROOM + 10;
 /// A CONNECT with a short id does not fit below this.
 const SMALLEST_USEFUL_BUFFER: u32 = 24;
 /// That of Arduino's `Stream`, which some forks use inside a packet in place of their own.
@@ -71,6 +73,11 @@ impl Exposure {
                 let waited = session.accepted.is_none() && self.opened.is_some_and(|at| now > at);
                 let slow = now - self.packet_began >= timeout / 2;
                 self.meet([
+                    (
+                        Silence,
+                        setup.settings.keep_alive > 0
+                            && now - self.last_arrival >= setup.settings.keep_alive_ms(),
+                    ),
                     (Stall, stalled),
                     (SlowPacket, is_inside_a_packet && slow),
                     (SlowConnack, waited),
@@ -112,7 +119,8 @@ impl Exposure {
     fn begun(&mut self, start: &[u8], session: &Session, setup: &Setup) {
         let is_unframed = wire::framing(start) == Framing::Broken;
         self.meet([
-            (MalformedControl, is_unframed),
+            (SplitPacket, !is_unframed),
+            (FifthLengthByte, is_unframed),
             (
                 FalseConnack,
                 session.accepted.is_none()
@@ -219,6 +227,7 @@ impl Exposure {
                 // An id, and a QoS.
                 let fills = HEADER_AND_LENGTH + length + 3 > setup.capacity();
                 self.meet([(NullFilter, *filter == Arg::Null), (LongFilter, fills)]);
+                self.strings_end_at(HEADER_AND_LENGTH + 2 + length, setup);
             }
             Call::Extension(extension) => self.extension(extension, setup),
             _ => {}
@@ -276,6 +285,11 @@ impl Exposure {
         self.meet([(TemporaryHost, matches!(server.address, Address::TemporaryHost(_)))]);
     }
 
+    /// Some clients stop a few bytes early, to leave room for an id or a QoS.
+    fn strings_end_at(&mut self, end: usize, setup: &Setup) {
+        self.meet([(StringAtTheEdge, end + 3 >= setup.capacity())]);
+    }
+
     /// Gives its length.
     fn string(&mut self, argument: &Arg, is_legal: fn(&[u8]) -> bool) -> usize {
         let Some(bytes) = argument.bytes(false) else { return 0 };
@@ -295,7 +309,15 @@ impl Exposure {
         let lacks_user = login.as_ref().is_some_and(|(user, password)| {
             self.string(user, wire::is_string) == 0 && *password != Arg::Null
         });
+        let strings = [id]
+            .into_iter()
+            .chain(will.iter().flat_map(|it| [&it.topic, &it.message]))
+            .chain(login.iter().flat_map(|(user, password)| [user, password]));
+        let end = CONNECT_BEFORE_STRINGS
+            + strings.filter_map(|it| Some(2 + it.bytes(false)?.len())).sum::<usize>();
+        self.strings_end_at(end, setup);
         self.meet([
+            (LongConnect, end > setup.capacity()),
             (NullConnect, *id == Arg::Null || will.is_some_and(|will| will.message == Arg::Null)),
             (
                 IllegalFlags,
@@ -312,6 +334,7 @@ impl Exposure {
         let length = publish.payload.bytes(publish.text).map_or(0, <[u8]>::len);
         let remaining = 2 + self.string(&publish.topic, wire::is_topic) + length;
         self.is_publishing = true;
+        self.strings_end_at(HEADER_ROOM + remaining - length, setup);
         self.meet([(NullText, publish.text && publish.payload == Arg::Null)]);
         if let Some(claimed) = publish.claimed {
             let fields = (remaining - length) as u64;
@@ -331,6 +354,7 @@ impl Exposure {
     fn unbuffered(&mut self, topic: &Arg, length: u64, setup: &Setup) {
         let topic = self.string(topic, wire::is_topic);
         let remaining = length.saturating_add(2 + topic as u64);
+        self.strings_end_at(HEADER_AND_LENGTH + topic, setup);
         self.meet([
             (UnbufferedLongTopic, HEADER_AND_LENGTH + topic > setup.capacity()),
             (UnbufferedOver64Kib, remaining > LONGEST_STRING as u64),

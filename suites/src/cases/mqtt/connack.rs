@@ -76,7 +76,7 @@ pub fn expect_gives_up(t: &Test, client: Client) -> Outcome {
 /// With no CONNACK, the client closes after the time-out that was set.
 #[case(needs(SetSocketTimeout))]
 fn honours_the_socket_timeout(t: &Test) -> Outcome {
-    let seconds = t.each("seconds", [1, 40]);
+    let seconds = t.each("seconds", [1, 30]);
     expect_gives_up(t, t.client()?.with(Call::SetSocketTimeout(seconds))?)
 }
 

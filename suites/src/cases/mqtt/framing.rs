@@ -1,5 +1,6 @@
 //! Finding packets in a stream of bytes, however it is cut and timed.
 
+use super::connack::expect_not_accepted;
 use crate::cases::inbound::*;
 use crate::cases::prelude::*;
 
@@ -29,19 +30,25 @@ fn reads_or_rejects_a_padded_length(t: &Test) -> Outcome {
 }
 
 /// A Remaining Length with a fifth byte closes the connection (CVE-2018-17614).
-#[case(checks = "4.8.0-1")]
+#[case(finding = "F-62", checks = "4.8.0-1")]
 fn closes_on_a_fifth_length_byte(t: &Test) -> Outcome {
-    let packet = t.each(
-        "packet",
-        [
-            hex("30 80 80 80 80 01"),
-            hex("30 84 80 80 80 00 00 01 61 78"),
-            hex("30").then([0xff; 400]),
-        ],
-    );
-    let client = t.connected()?;
-    expect_rejected(t, client, packet)?;
+    let lengths = [
+        hex("80 80 80 80 01"),
+        hex("80 80 80 80 00"),
+        hex("84 80 80 80 00 00 01 61 78"),
+        Packet(vec![0xff; 400]),
+    ];
+    pairwise!(t; first = ["30", "32", "d0"], length = lengths, sink = sinks_with_a_callback(t));
+    let client = connected_with(t, Buffer::Default, sink)?;
+    expect_rejected(t, client, hex(first).then(length))?;
     client.expect_reconnects()
+}
+
+/// So does one in the answer to CONNECT.
+#[case(finding = "F-62", checks = "4.8.0-1")]
+fn refuses_a_connack_with_a_fifth_length_byte(t: &Test) -> Outcome {
+    let length = t.each("length", [hex("82 80 80 80 00 00 00"), Packet(vec![0xff; 400])]);
+    expect_not_accepted(t, hex("20").then(length))
 }
 
 /// Packets of several types that arrive together are each handled, in order.
@@ -95,15 +102,17 @@ pub fn expect_waits_out(t: &Test, client: Client, pause: Millis) -> Outcome {
 fn waits_out_a_pause(t: &Test) -> Outcome {
     let setter = Call::SetSocketTimeout(3);
     let timeout = if t.offers(&setter) { 3000 } else { 1000 };
+    // The second start does not fit 16 bits.
+    t.wait(t.each("start", [0, 70_000]));
     expect_waits_out(t, t.client()?.with(setter)?.connected()?, timeout - TOLERANCE)
 }
 
 /// When a packet stops part-way, `loop` returns within the time-out and delivers nothing.
-#[case]
+#[case(finding = "F-64")]
 fn does_not_wait_for_ever(t: &Test) -> Outcome {
-    let packet = publish("a/b", "hi").qos1(7);
-    let length = t.each("bytes", 1..packet.len());
-    let client = t.client()?.with_short_timeout()?.connected()?;
+    let packet = t.each("packet", [publish("a/b", "hi").qos1(7), puback(7)]);
+    let (length, sink) = (t.each("bytes", 1..packet.len()), t.each("sink", Sink::all(t)));
+    let client = connected_with(t, Buffer::Default, sink)?;
     client.receive(&packet[..length]);
     t.expect_nothing_delivered()?;
     t.expect_nothing_sent()?;

@@ -4,25 +4,31 @@ use crate::cases::inbound::*;
 use crate::cases::mqtt::buffer::small_client;
 use crate::cases::prelude::*;
 
-/// Sweeps what a request needs in the family's layout, from 3 bytes under the buffer size to 8 over
-/// and far beyond. Gives the length for the field that varies, and whether the request must fit.
-pub fn around_the_edge(t: &Test, client: Client, other_bytes: usize) -> (usize, bool) {
-    let excess = t.each("bytes over", (-3..=8).chain([300]));
-    (
-        (client.send_capacity() - HEADER_ROOM - other_bytes).saturating_add_signed(excess),
-        excess <= 0,
-    )
+/// By how much a request passes the buffer size, in the family's layout.
+const UP_TO_THE_EDGE: [isize; 4] = [-3, -2, -1, 0];
+const PAST_THE_EDGE: [isize; 9] = [1, 2, 3, 4, 5, 6, 7, 8, 300];
+
+/// The length of the field that varies, in a request that passes the buffer size by `excess`.
+fn filling(client: Client, other_bytes: usize, excess: isize) -> usize {
+    (client.send_capacity() - HEADER_ROOM - other_bytes).saturating_add_signed(excess)
 }
 
-/// A request that fits is sent, and one that may not is sent whole or refused.
-pub fn expect_at_the_edge(
+fn around_the_edge(t: &Test) -> isize {
+    t.each("bytes over", UP_TO_THE_EDGE.into_iter().chain(PAST_THE_EDGE))
+}
+
+/// A request that fits is sent, and one that may not is sent whole or refused. The model judges the
+/// bytes, so that a cut string is charged to its finding.
+fn expect_at_the_edge(
     t: &Test,
-    accepted: bool,
-    fits: bool,
-    packet: impl Fn(u16) -> Packet,
+    client: Client,
+    request: impl Into<Call>,
+    excess: isize,
 ) -> Outcome {
-    expect(accepted || !fits, "a request that fits the buffer is sent", "it is refused")?;
-    t.expect_whole_or_refused(accepted, packet)
+    let accepted = client.tries(request);
+    let has_sent = !t.sent().is_empty();
+    expect(accepted || excess > 0, "a request that fits the buffer is sent", "it is refused")?;
+    expect_eq("whether it sent anything", has_sent, accepted)
 }
 
 /// `setBufferSize` reports success, and the getter then gives that size.
@@ -85,56 +91,78 @@ fn default_is_usable(t: &Test) -> Outcome {
 fn publish_at_the_edge(t: &Test) -> Outcome {
     let (text, long_topic) = (t.each("text", [false, true]), t.each("long topic", [false, true]));
     let client = small_client(t)?;
-    let (length, fits) = around_the_edge(t, client, 3);
+    let excess = around_the_edge(t);
+    let length = filling(client, 3, excess);
     let (topic, payload) = if long_topic { (abc(length), abc(1)) } else { (abc(1), abc(length)) };
-    let accepted = client.tries(Publish { text, ..Publish::bytes(&topic, &payload) });
-    expect_at_the_edge(t, accepted, fits, |_| publish(&topic, &payload))?;
+    expect_at_the_edge(t, client, Publish { text, ..Publish::bytes(&topic, &payload) }, excess)?;
     client.expect_alive()
 }
 
-/// Near the buffer size, a CONNECT is sent whole or refused, whichever field fills it.
-#[case]
-fn connect_at_the_edge(t: &Test) -> Outcome {
+fn expect_connect_at_the_edge(t: &Test, excess: isize) -> Outcome {
     let long_field = t.each("long field", 0..5);
     let last_field =
         t.each("last field", [0, 2, 3, 4].into_iter().filter(|last| *last >= long_field));
     let client = t.client()?.with_buffer(SMALL_BUFFER)?;
-    let (length, fits) = around_the_edge(t, client, 12 + 3 * last_field);
+    let length = filling(client, 12 + 3 * last_field, excess);
     let fields: Vec<_> =
         (0..=last_field).map(|index| abc(if index == long_field { length } else { 1 })).collect();
-    let (options, flags) = match &fields[..] {
+    let options = match &fields[..] {
         [id, topic, message, login @ ..] => {
             let with_will = Connect::new(id).will(topic, message, 0, false);
             match login {
-                [] => (with_will, 0x06),
-                [user] => (with_will.login(user, Arg::Null), 0x86),
-                [user, password, ..] => (with_will.login(user, password), 0xc6),
+                [] => with_will,
+                [user] => with_will.login(user, Arg::Null),
+                [user, password, ..] => with_will.login(user, password),
             }
         }
-        _ => (Connect::new(&fields[0]), 0x02),
+        _ => Connect::new(&fields[0]),
     };
-    let fields: Vec<_> = fields.iter().map(String::as_str).collect();
-    expect_at_the_edge(t, client.tries(options), fits, |_| connect_packet(t, flags, &fields))?;
+    expect_at_the_edge(t, client, options, excess)?;
     expect_recovers(t, client)
+}
+
+/// A CONNECT that just fits the buffer is sent, whichever field fills it.
+#[case]
+fn connect_at_the_edge(t: &Test) -> Outcome {
+    expect_connect_at_the_edge(t, t.each("bytes over", UP_TO_THE_EDGE))
+}
+
+/// A CONNECT over the buffer size is sent whole or refused, in bounds, whichever field is long.
+#[case(finding = "F-60", sanitized)]
+fn connect_past_the_edge(t: &Test) -> Outcome {
+    expect_connect_at_the_edge(t, t.each("bytes over", PAST_THE_EDGE))
+}
+
+/// A topic or filter that is longer than the buffer is not shortened to fit.
+#[case(finding = "F-61")]
+fn does_not_cut_a_string(t: &Test) -> Outcome {
+    let client = with_each_buffer(t, Sink::Callback)?;
+    let long = abc(client.send_capacity() + 1);
+    let requests = [
+        Publish::bytes(&long, "").into(),
+        Publish::text(&long, "x").into(),
+        Call::subscribe(&long),
+        Call::unsubscribe(&long),
+    ];
+    client.call(t.each_call(requests));
+    Ok(())
 }
 
 /// Near the buffer size, an UNSUBSCRIBE is sent whole or refused.
 #[case]
 fn unsubscribe_at_the_edge(t: &Test) -> Outcome {
     let client = with_each_buffer(t, Sink::Callback)?;
-    let (length, fits) = around_the_edge(t, client, 4);
-    let accepted = client.tries(Call::unsubscribe(abc(length)));
-    expect_at_the_edge(t, accepted, fits, |id| unsubscribe(id, &abc(length)))?;
+    let excess = around_the_edge(t);
+    expect_at_the_edge(t, client, Call::unsubscribe(abc(filling(client, 4, excess))), excess)?;
     client.expect_alive()
 }
 
-fn expect_subscribe(t: &Test, client: Client, length: usize, fits: bool) -> Outcome {
+fn expect_subscribe(t: &Test, client: Client, excess: isize) -> Outcome {
     let qos = t.each("QoS", [Some(1), Some(0), None]);
     let call = |filter: &str| Call::Subscribe { filter: filter.into(), qos };
     t.given(|| client.must(call("a")))?;
     t.sent();
-    let accepted = client.tries(call(&abc(length)));
-    expect_at_the_edge(t, accepted, fits, |id| subscribe(id, &abc(length), qos.unwrap_or(0)))?;
+    expect_at_the_edge(t, client, call(&abc(filling(client, 5, excess))), excess)?;
     client.expect_alive()
 }
 
@@ -143,8 +171,7 @@ fn expect_subscribe(t: &Test, client: Client, length: usize, fits: bool) -> Outc
 fn subscribe_near_the_edge(t: &Test) -> Outcome {
     let excess = t.each("bytes over", [-2, -1, 0, 2, 3, 4, 300]);
     let client = with_each_buffer(t, Sink::Callback)?;
-    let length = (client.send_capacity() - HEADER_ROOM - 5).saturating_add_signed(excess);
-    expect_subscribe(t, client, length, excess <= 0)
+    expect_subscribe(t, client, excess)
 }
 
 /// A SUBSCRIBE that fits the buffer but for its QoS byte is sent whole or refused, in bounds.
@@ -154,7 +181,7 @@ fn subscribe_at_the_edge(t: &Test) -> Outcome {
         false => with_each_buffer(t, Sink::Callback)?,
         true => t.client()?.with_buffer(65_535)?.connected()?,
     };
-    expect_subscribe(t, client, client.send_capacity() - HEADER_ROOM - 4, false)
+    expect_subscribe(t, client, 1)
 }
 
 fn leaves_room_for_a_nul(

@@ -15,14 +15,13 @@ fn acceptance_sets_the_state(t: &Test) -> Outcome {
 }
 
 /// After a refusal, `state()` is the CONNACK's return code, and stays so.
-#[case]
+#[case(finding = "F-65")]
 fn refusal_sets_the_state(t: &Test) -> Outcome {
     let code = t.each("code", 1..=5);
     let client = t.client()?;
     t.answer(Request::Connect, connack(code));
-    client.must_fail(plain_connect())?;
-    client.must_fail(Call::Loop)?;
-    client.expect_state(code.into())
+    t.given(|| client.must_fail(plain_connect()))?;
+    expect_lasting_state(client, code.into())
 }
 
 /// The header's macros from `MQTT_CONNECTION_TIMEOUT` to `MQTT_CONNECT_UNAUTHORIZED` are what `state()` gives.
@@ -46,15 +45,16 @@ fn transport_failure_sets_the_state(t: &Test) -> Outcome {
 }
 
 /// With no CONNACK, `state()` becomes MQTT_CONNECTION_TIMEOUT.
-#[case]
+#[case(finding = "F-65")]
 fn silence_sets_the_state(t: &Test) -> Outcome {
     let client = t.client()?.with_short_timeout()?;
-    expect_gives_up(t, client)?;
-    client.expect_state(TIMED_OUT)
+    t.mute(Request::Connect);
+    t.given(|| client.must_fail(plain_connect()))?;
+    expect_lasting_state(client, TIMED_OUT)
 }
 
 /// The wait for CONNACK lasts as long as ever when `millis()` wraps during it.
-#[case]
+#[case(needs(WideClock))]
 fn times_out_across_clock_rollover(t: &Test) -> Outcome {
     let client = t.client()?.with_short_timeout()?;
     t.step(Stimulus::ClockWrapsIn(t.timeout() / 2));

@@ -16,15 +16,15 @@ fn pings_after_a_late_loop(t: &Test) -> Outcome {
 }
 
 /// When its pings go unanswered, `state()` becomes MQTT_CONNECTION_TIMEOUT.
-#[case]
+#[case(finding = "F-65")]
 fn silence_sets_the_state(t: &Test) -> Outcome {
     let client = pinging(t)?;
-    expect_gives_up(t, client)?;
-    client.expect_state(TIMED_OUT)
+    t.given(|| expect_gives_up(t, client))?;
+    expect_lasting_state(client, TIMED_OUT)
 }
 
 /// Pings stay on time, and the connection up, when `millis()` wraps.
-#[case(checks = "3.1.2-23")]
+#[case(needs(WideClock), checks = "3.1.2-23")]
 fn pings_across_clock_rollover(t: &Test) -> Outcome {
     let client = t.client()?.with(Call::SetKeepAlive(10))?;
     // Before the first ping, while it awaits its answer, and later.
@@ -39,7 +39,7 @@ fn pings_across_clock_rollover(t: &Test) -> Outcome {
 }
 
 /// A silent broker is noticed even if `millis()` wraps meanwhile.
-#[case]
+#[case(needs(WideClock))]
 fn times_out_across_clock_rollover(t: &Test) -> Outcome {
     let client = t.client()?.with(Call::SetKeepAlive(10))?;
     t.step(Stimulus::ClockWrapsIn(t.keep_alive() * 3 / 2));
