@@ -59,6 +59,8 @@ pub struct Arrival<'a> {
     pub checked: Result<Decoded<'a>, Violation>,
     /// It is the connection's first packet.
     pub is_first: bool,
+    /// Neither a malformed packet nor a refusal came before it. A client may read on regardless.
+    pub is_meaningful: bool,
     /// It answers something that the client has sent.
     pub is_awaited: bool,
 }
@@ -118,7 +120,7 @@ impl Session {
         self.was_pinged || self.malformed.is_some()
     }
 
-    /// Shows `each` the packets that these bytes complete, as long as they mean something.
+    /// Shows `each` the packets that these bytes complete.
     pub(crate) fn broker_sent(&mut self, bytes: &[u8], mut each: impl FnMut(&Arrival, &Self)) {
         let mut inbound = std::mem::take(&mut self.inbound);
         inbound.push(bytes, |packet| {
@@ -133,9 +135,7 @@ impl Session {
                 Err(violation) => _ = self.malformed.get_or_insert_with(|| violation.clone()),
                 Ok(_) => {}
             }
-            if is_meaningful {
-                each(&Arrival { packet, checked, is_first, is_awaited }, self);
-            }
+            each(&Arrival { packet, checked, is_first, is_meaningful, is_awaited }, self);
         });
         if wire::framing(inbound.pending()) == Framing::Broken {
             self.malformed.get_or_insert_with(Violation::fifth_length_byte);

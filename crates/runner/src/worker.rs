@@ -6,7 +6,10 @@ use std::path::PathBuf;
 use conform_explore::generate;
 use conform_harness::subject::Factory;
 use conform_harness::sweep::Sweep;
-use conform_harness::{Body, Capability, Habit, Outcome, Scenario, Test, control, play};
+use conform_harness::{
+    Body, Capability, Habit, Instruction, Outcome, Scenario, Step, Test, control, play,
+};
+use mock_transport::Stimulus;
 use serde::{Deserialize, Serialize};
 
 use crate::program::Program;
@@ -26,6 +29,8 @@ pub enum Task {
         seed: u64,
         first: u64,
         count: usize,
+        /// A client that lacks this capability would fail for no fault of its own when the clock wraps.
+        has_wide_clock: bool,
     },
 }
 
@@ -77,9 +82,14 @@ fn perform(program: &Program, task: &Task, t: &Test) -> Outcome {
         Task::Control => control(t),
         Task::Scenario(scenario) => play(t, scenario),
         Task::Probe(capability) => capability.probe(t),
-        Task::Search { seed, first, count } => {
+        Task::Search { seed, first, count, has_wide_clock } => {
             let number = first + t.each_number(*count) as u64;
-            play(t, &generate(*seed, number, t.defaults(), &|call| t.offers(call)))
+            let mut scenario = generate(*seed, number, t.defaults(), &|call| t.offers(call));
+            scenario.0.retain(|line| {
+                *has_wide_clock
+                    || !matches!(line, Instruction::Do(Step::Network(Stimulus::ClockWrapsIn(_))))
+            });
+            play(t, &scenario)
         }
     }
 }

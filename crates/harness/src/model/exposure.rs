@@ -38,6 +38,7 @@ pub struct Exposure {
     packet_began: Millis,
     last_loop: Millis,
 
+    has_received_qos: bool,
     /// The last connection ended with ids in flight.
     left_unfinished: bool,
     /// The QoS 2 ids whose PUBREL has not come, on any connection.
@@ -153,6 +154,7 @@ impl Exposure {
         self.declared(packet, setup);
         let is_connack = arrival.checked.is_ok() && packet[0] == 0x20 && packet.len() == 4;
         let (is_publish, qos) = (packet[0] >> 4 == 3, packet[0] >> 1 & 3);
+        self.has_received_qos |= is_publish && qos > 0;
         self.meet([
             (FalseConnack, arrival.is_first && !is_connack),
             (MalformedControl, !is_publish && !arrival.is_first && arrival.checked.is_err()),
@@ -269,6 +271,8 @@ impl Exposure {
                 }
             }
             SetServer(server) => self.server(server),
+            // The message may still be unread.
+            SetCallback(false) => self.meet([(NoCallback, self.has_received_qos)]),
             CopyClient { .. } | AssignTemporary | AssignToOther => self.meet([(Copied, true)]),
             BeginPublish { topic, length, .. } => self.unbuffered(topic, *length, setup),
             EndPublish => {

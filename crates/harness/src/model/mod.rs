@@ -150,7 +150,9 @@ impl Model {
                     !session.arriving().is_empty() && now > connection.last_arrival;
                 connection.last_arrival = now;
             }
-            Traffic::Received(arrival) => connection.received(arrival, setup, trouble, messages),
+            Traffic::Received(arrival) if arrival.is_meaningful => {
+                connection.received(arrival, setup, trouble, messages)
+            }
             Traffic::Wrote { taken, left } => outcome = connection.wrote(taken, left, session),
             Traffic::Sent(packet) => {
                 messages.sent(packet[0]);

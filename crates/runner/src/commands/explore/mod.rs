@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use conform_explore::{Backlog, Cause, shrink};
 use conform_harness::sweep::Sweep;
-use conform_harness::{Failure, Finding, Point, notation};
+use conform_harness::{Capability, Failure, Finding, Point, notation};
 
 use crate::executor::Executor;
 use crate::report::{field, heading};
@@ -113,13 +113,14 @@ impl Explorer<'_> {
         point.failures.first().filter(|failure| self.target.table.deviation_for(failure).is_none())
     }
 
+    fn scenarios(&self, first: u64, count: usize) -> Task {
+        let has_wide_clock = !self.target.table.lacks.contains(&Capability::WideClock);
+        Task::Search { seed: self.target.options.seed, first, count, has_wide_clock }
+    }
+
     fn search(&self) -> Result<()> {
-        let (seed, first) =
-            (self.target.options.seed, self.next_batch.fetch_add(BATCH as u64, Relaxed));
-        let points = self
-            .executor
-            .perform(Task::Search { seed, first, count: BATCH }, Sweep::default())?
-            .points;
+        let first = self.next_batch.fetch_add(BATCH as u64, Relaxed);
+        let points = self.executor.perform(self.scenarios(first, BATCH), Sweep::default())?.points;
         let tally = &mut *self.tally();
         tally.run += points.len();
         for (path, failure) in
@@ -149,7 +150,7 @@ impl Explorer<'_> {
     /// Shrinks a failure and files it.
     fn examine(&self, cause: &Cause, number: u64) -> Result<()> {
         let (seed, began) = (self.target.options.seed, Instant::now());
-        let timeline = self.alone(Task::Search { seed, first: number, count: 1 }, true)?.timeline;
+        let timeline = self.alone(self.scenarios(number, 1), true)?.timeline;
         let scenario =
             shrink(notation::parse(timeline.to_string().as_bytes())?.scenario, |candidate| {
                 let fails = |point: Point| {
