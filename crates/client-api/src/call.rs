@@ -52,6 +52,11 @@ pub enum Extension {
     /// One of the sketch's two transports, 0 or 1. Constructors get transport 0.
     SetClient(u8),
     SetStream,
+    /// The setter of a fork that sizes its two buffers apart.
+    SetBufferSizes {
+        receive: u16,
+        send: u16,
+    },
     /// `length` is narrowed to the parameter's type, so `u64::MAX` is that type's maximum.
     BeginPublish {
         topic: Arg,

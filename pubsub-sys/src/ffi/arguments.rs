@@ -138,6 +138,9 @@ impl<'a> Frame<'a> {
                 self.args.qos = qos.unwrap_or(0);
                 self.args.retain = *retain;
             }
+            SetBufferSizes { receive, send } => {
+                (self.args.length, self.args.number) = (u64::from(*receive), *send)
+            }
             Write(bytes) => self.payload(bytes, false)?,
             Print(text) => self.payload(text, true)?,
             PrintlnNumber(number) => self.args.length = i64::from(*number).cast_unsigned(),

@@ -106,6 +106,7 @@ fn stem(call: &Call, offered: &dyn Fn(Entry) -> bool) -> Option<[&'static str; 4
             SetCapturingCallback => "SetCapturingCallback",
             SetClient(_) => "SetClient",
             SetStream => "SetStream",
+            SetBufferSizes { .. } => "SetEachBufferSize",
             BeginPublish { qos: None, .. } => "BeginPublish",
             BeginPublish { .. } => "BeginPublishQos",
             Write(_) => "Write",

@@ -215,6 +215,10 @@ impl Exposure {
                 (TinyBuffer, *size < SMALLEST_USEFUL_BUFFER),
                 (ResizeInCallback, is_nested),
             ]),
+            Call::Extension(Extension::SetBufferSizes { receive, send }) => self.meet([
+                (TinyBuffer, u32::from(*receive.min(send)) < SMALLEST_USEFUL_BUFFER),
+                (ResizeInCallback, is_nested),
+            ]),
             Call::SetKeepAlive(seconds) => {
                 self.meet([(KeepAliveChanged, self.opened.is_some()), (LongTimer, *seconds > 32)])
             }
@@ -225,7 +229,7 @@ impl Exposure {
             Call::Subscribe { filter, .. } | Call::Unsubscribe(filter) => {
                 let length = self.string(filter, wire::is_filter);
                 // An id, and a QoS.
-                let fills = HEADER_AND_LENGTH + length + 3 > setup.capacity();
+                let fills = HEADER_AND_LENGTH + length + 3 > setup.send_capacity();
                 self.meet([(NullFilter, *filter == Arg::Null), (LongFilter, fills)]);
                 self.strings_end_at(HEADER_AND_LENGTH + 2 + length, setup);
             }
@@ -287,7 +291,7 @@ impl Exposure {
 
     /// Some clients stop a few bytes early, to leave room for an id or a QoS.
     fn strings_end_at(&mut self, end: usize, setup: &Setup) {
-        self.meet([(StringAtTheEdge, end + 3 >= setup.capacity())]);
+        self.meet([(StringAtTheEdge, end + 3 >= setup.send_capacity())]);
     }
 
     /// Gives its length.
@@ -317,7 +321,7 @@ impl Exposure {
             + strings.filter_map(|it| Some(2 + it.bytes(false)?.len())).sum::<usize>();
         self.strings_end_at(end, setup);
         self.meet([
-            (LongConnect, end > setup.capacity()),
+            (LongConnect, end > setup.send_capacity()),
             (NullConnect, *id == Arg::Null || will.is_some_and(|will| will.message == Arg::Null)),
             (
                 IllegalFlags,
@@ -345,7 +349,7 @@ impl Exposure {
             self.meet([
                 (FlashText, publish.text && memory == Memory::Flash),
                 (LongFlash, remaining >= 128),
-                (LongFlashText, publish.text && length > setup.capacity()),
+                (LongFlashText, publish.text && length > setup.send_capacity()),
             ]);
         }
     }
@@ -356,7 +360,7 @@ impl Exposure {
         let remaining = length.saturating_add(2 + topic as u64);
         self.strings_end_at(HEADER_AND_LENGTH + topic, setup);
         self.meet([
-            (UnbufferedLongTopic, HEADER_AND_LENGTH + topic > setup.capacity()),
+            (UnbufferedLongTopic, HEADER_AND_LENGTH + topic > setup.send_capacity()),
             (UnbufferedOver64Kib, remaining > LONGEST_STRING as u64),
             (
                 UnbufferedOverLimit,

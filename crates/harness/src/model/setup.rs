@@ -11,6 +11,8 @@ pub struct Setup {
     pub habits: Habits,
     pub defaults: Settings,
     pub settings: Settings,
+    /// Where it was set apart from the buffer in `settings`.
+    pub send_buffer: Option<u16>,
     /// As `host:port`.
     pub server: Option<String>,
     pub has_transport: bool,
@@ -42,6 +44,10 @@ impl Setup {
         usize::from(self.settings.buffer as u16)
     }
 
+    pub fn send_capacity(&self) -> usize {
+        self.send_buffer.map_or(self.capacity(), usize::from)
+    }
+
     /// A client that was given no server may dial an empty one, on no port or one of MQTT's own.
     pub fn expect_dialled(&self, address: &str) -> Outcome {
         let is_blank =
@@ -67,9 +73,14 @@ impl Setup {
             self.construct(constructor);
         }
         match call {
-            Call::SetBufferSize(_) if value == 0 => {}
-            Call::SetKeepAlive(_) | Call::SetSocketTimeout(_) | Call::SetBufferSize(_) => {
-                self.settings.apply(call)
+            Call::SetBufferSize(_) | Call::Extension(SetBufferSizes { .. }) if value == 0 => {}
+            Call::SetKeepAlive(_) | Call::SetSocketTimeout(_) => self.settings.apply(call),
+            Call::SetBufferSize(_) => {
+                self.settings.apply(call);
+                self.send_buffer = None;
+            }
+            Call::Extension(SetBufferSizes { receive, send }) => {
+                (self.settings.buffer, self.send_buffer) = (usize::from(*receive), Some(*send))
             }
             Call::New(_) | Call::Disconnect | Call::Extension(Construct(_)) => {}
             Call::Extension(SetCallback(set)) => self.has_callback = *set,
@@ -99,6 +110,7 @@ impl Setup {
 
     fn construct(&mut self, constructor: Constructor) {
         (self.settings, self.shortest_timer) = (self.defaults, Millis::MAX);
+        self.send_buffer = None;
         self.has_transport = constructor != Constructor::Bare;
         (self.server, self.has_callback, self.has_stream) = match constructor {
             Constructor::Server { server, callback, stream } => {

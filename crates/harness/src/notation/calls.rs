@@ -9,7 +9,7 @@ use client_api::{
 use super::error::Result;
 use super::reader::{Read, Reader};
 
-pub const CALLS: [(&str, Read<Call>); 29] = [
+pub const CALLS: [(&str, Read<Call>); 30] = [
     ("new", constructor),
     ("copy", |r| {
         let keep = r.expect("keep")?.expect("=")?.name("survivor", &["copy", "original"])?;
@@ -31,6 +31,7 @@ pub const CALLS: [(&str, Read<Call>); 29] = [
     ("set-keep-alive", |r| Ok(Call::SetKeepAlive(seconds(r)?))),
     ("set-socket-timeout", |r| Ok(Call::SetSocketTimeout(seconds(r)?))),
     ("set-buffer-size", |r| Ok(Call::SetBufferSize(r.number()?))),
+    ("set-buffer-sizes", |r| Ok(SetBufferSizes { receive: r.number()?, send: r.number()? }.into())),
     ("receive-buffer-size", |_| Ok(Call::ReceiveBufferSize)),
     ("send-buffer-size", |_| Ok(Call::SendBufferSize)),
     ("connect", connect),

@@ -207,6 +207,7 @@ impl Display for Written<'_, Extension> {
             SetCallback(false) => f.write_str("set-callback null"),
             SetCapturingCallback => f.write_str("set-callback capturing"),
             SetClient(transport) => write!(f, "set-client {transport}"),
+            SetBufferSizes { receive, send } => write!(f, "set-buffer-sizes {receive} {send}"),
             SetStream => f.write_str("set-stream"),
             BeginPublish { topic, length, qos, retain } => {
                 write!(f, "begin-publish {} {length}", Written(topic))?;
@@ -243,7 +244,9 @@ pub fn written_result(call: &Call, value: i64) -> Option<String> {
         )
         | ReceiveBufferSize
         | SendBufferSize => Some(value.to_string()),
-        Extension(BeginPublish { .. } | EndPublish) => Some((value != 0).to_string()),
+        Extension(BeginPublish { .. } | EndPublish | SetBufferSizes { .. }) => {
+            Some((value != 0).to_string())
+        }
         Extension(Second(call)) => written_result(call, value),
         Extension(_) => None,
         _ => Some((value != 0).to_string()),
