@@ -44,6 +44,10 @@ pub enum Extension {
     AssignTemporary,
     /// `other = client`, then destroys `client`; `other` carries on. Returns 0 likewise.
     AssignToOther,
+    /// The same, but `other` is the second client, which has settings of its own to lose.
+    AssignToSecond,
+    /// `client = client`. Returns 0 likewise.
+    AssignToSelf,
     SetServer(Server),
     /// A plain function, or NULL.
     SetCallback(bool),
@@ -182,7 +186,12 @@ impl Call {
             self,
             Self::New(_)
                 | Self::Extension(
-                    Construct(_) | CopyClient { .. } | AssignTemporary | AssignToOther
+                    Construct(_)
+                        | CopyClient { .. }
+                        | AssignTemporary
+                        | AssignToOther
+                        | AssignToSecond
+                        | AssignToSelf
                 )
         )
     }

@@ -99,7 +99,7 @@ fn stem(call: &Call, offered: &dyn Fn(Entry) -> bool) -> Option<[&'static str; 4
             }
             CopyClient { .. } => "Copy",
             AssignTemporary => "AssignTemporary",
-            AssignToOther => "AssignToOther",
+            AssignToOther | AssignToSecond | AssignToSelf => "AssignToOther",
             SetServer(server) => return Some(["SetServer", form(server), "", ""]),
             SetCallback(true) => "SetCallback",
             SetCallback(false) => "ClearCallback",

@@ -91,6 +91,16 @@ impl Handle {
                 self.invoke(function, args);
                 self.replace_client(Some(other));
             }
+            Some(Extension::AssignToSecond) => {
+                let second = self.parked.take().ok_or(Unsupported::NoClient)?;
+                args.other = second.start;
+                self.invoke(function, args);
+                self.replace_client(Some(second));
+            }
+            Some(Extension::AssignToSelf) => {
+                args.other = args.client;
+                self.invoke(function, args);
+            }
             _ => return Ok(self.invoke(function, args)),
         }
         Ok((!constructs).into())

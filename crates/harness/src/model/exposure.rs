@@ -273,7 +273,9 @@ impl Exposure {
                 }
             }
             SetServer(server) => self.server(server),
-            CopyClient { .. } | AssignTemporary | AssignToOther => self.meet([(Copied, true)]),
+            CopyClient { .. } | AssignTemporary | AssignToOther | AssignToSecond | AssignToSelf => {
+                self.meet([(Copied, true)])
+            }
             BeginPublish { topic, length, .. } => self.unbuffered(topic, *length, setup),
             EndPublish => {
                 let lacking = self.stream.take();

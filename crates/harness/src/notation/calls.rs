@@ -9,7 +9,7 @@ use client_api::{
 use super::error::Result;
 use super::reader::{Read, Reader};
 
-pub const CALLS: [(&str, Read<Call>); 30] = [
+pub const CALLS: [(&str, Read<Call>); 32] = [
     ("new", constructor),
     ("copy", |r| {
         let keep = r.expect("keep")?.expect("=")?.name("survivor", &["copy", "original"])?;
@@ -17,6 +17,8 @@ pub const CALLS: [(&str, Read<Call>); 30] = [
     }),
     ("assign-temporary", |_| Ok(AssignTemporary.into())),
     ("assign-to-other", |_| Ok(AssignToOther.into())),
+    ("assign-to-second", |_| Ok(AssignToSecond.into())),
+    ("assign-to-self", |_| Ok(AssignToSelf.into())),
     ("set-server", |r| Ok(SetServer(server(r, &[])?.0).into())),
     ("set-callback", |r| {
         let kind = (!r.at_end()).then(|| r.name("callback", &["null", "capturing"])).transpose()?;

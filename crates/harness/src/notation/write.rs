@@ -202,6 +202,8 @@ impl Display for Written<'_, Extension> {
             CopyClient { keep_copy: false } => f.write_str("copy keep=original"),
             AssignTemporary => f.write_str("assign-temporary"),
             AssignToOther => f.write_str("assign-to-other"),
+            AssignToSecond => f.write_str("assign-to-second"),
+            AssignToSelf => f.write_str("assign-to-self"),
             SetServer(server) => write!(f, "set-server {}", Written(server)),
             SetCallback(true) => f.write_str("set-callback"),
             SetCallback(false) => f.write_str("set-callback null"),
@@ -231,9 +233,9 @@ pub fn written_result(call: &Call, value: i64) -> Option<String> {
     use {Call::*, client_api::Extension::*, client_api::Sketch::*};
     match call {
         New(_) | SetKeepAlive(_) | SetSocketTimeout(_) | Disconnect => None,
-        Extension(CopyClient { .. } | AssignTemporary | AssignToOther) => {
-            (value == 0).then(|| "nothing: the class forbids it".into())
-        }
+        Extension(
+            CopyClient { .. } | AssignTemporary | AssignToOther | AssignToSecond | AssignToSelf,
+        ) => (value == 0).then(|| "nothing: the class forbids it".into()),
         Extension(
             Write(_)
             | WriteByte(_)
