@@ -46,9 +46,6 @@ impl Outbound {
             client.connected()?;
         }
         match self {
-            Self::Ping => t.wait(t.keep_alive() + 1),
-            Self::Puback => t.send(publish("a", "x").qos1(7)),
-            Self::Pubrec => t.send(publish("a", "x").qos2(7)),
             Self::Pubrel => t.send(pubrec(
                 t.given(|| crate::cases::mqtt::qos_out::unanswered(t, client, "x", 2))?,
             )),
@@ -58,9 +55,19 @@ impl Outbound {
                 t.sent();
                 t.send(pubrel(7));
             }
-            _ => {}
+            _ => self.make_due(t),
         }
         Ok(client)
+    }
+
+    /// Gives a connected client cause to send a ping or a first acknowledgement.
+    pub fn make_due(self, t: &Test) {
+        match self {
+            Self::Ping => t.wait(t.keep_alive() + 1),
+            Self::Puback => t.send(publish("a", "x").qos1(7)),
+            Self::Pubrec => t.send(publish("a", "x").qos2(7)),
+            _ => {}
+        }
     }
 
     /// Makes the client send it. Says whether a call reported that it was sent.

@@ -2,6 +2,7 @@
 
 use crate::cases::prelude::*;
 use crate::cases::pubsubclient::buffer::expect_full_capacity;
+use crate::cases::pubsubclient::construct::{all_constructors, sizes};
 
 /// Rehearses the action to count its allocations, then sweeps a failure over them.
 fn failing_each_allocation<T>(t: &Test, action: impl Fn() -> T) -> T {
@@ -16,9 +17,13 @@ fn failing_each_allocation<T>(t: &Test, action: impl Fn() -> T) -> T {
 }
 
 fn constructed_short_of_memory(t: &Test) -> Client<'_> {
-    let server = server(Address::Ip(IP));
-    let whole = Constructor::Server { server: server.clone(), callback: true, stream: false };
-    let constructor = t.each("constructor", [whole, Constructor::Client, Constructor::Bare]);
+    let whole =
+        Constructor::Server { server: server(Address::Ip(IP)), callback: true, stream: false };
+    short_of_memory_in(t, [whole, Constructor::Client, Constructor::Bare])
+}
+
+fn short_of_memory_in(t: &Test, constructors: impl IntoIterator<Item = Constructor>) -> Client<'_> {
+    let (constructor, server) = (t.each("constructor", constructors), server(Address::Ip(IP)));
     let client = failing_each_allocation(t, || t.construct(constructor.clone()));
     for setter in
         [Extension::SetClient(0), Extension::SetServer(server), Extension::SetCallback(true)]
@@ -26,10 +31,6 @@ fn constructed_short_of_memory(t: &Test) -> Client<'_> {
         client.call(setter);
     }
     client
-}
-
-fn sizes(client: Client) -> [usize; 2] {
-    [client.capacity(), client.send_capacity()]
 }
 
 /// Whichever allocation fails during a session, nothing crashes or leaks, and the next one works.
@@ -98,6 +99,24 @@ fn in_a_resize(t: &Test) -> Outcome {
     expect_full_capacity(t, client)
 }
 
+/// However often a resize fails, and whichever buffer it is for, the sizes that are reported hold.
+#[case(finding = "F-07", needs(SetBufferSize))]
+fn in_resize_after_resize(t: &Test) -> Outcome {
+    let equal = [400, 48].map(Call::SetBufferSize);
+    let resize = t.each_call(equal.into_iter().chain(unequal_resizes(t, 400, 48)));
+    let failing = t.each("failing allocations", [[1, 1], [1, 2], [2, 1], [2, 2]]);
+    let client = t.client()?.with_buffer(2 * SMALL_BUFFER)?.connected()?;
+    for nth in failing {
+        t.call(Sketch::FailAllocation(nth));
+        client.call(resize.clone());
+        t.call(Sketch::FailAllocation(0));
+        expect(!sizes(client).contains(&0), "the old buffer is kept", "a size of 0")?;
+        expect_full_capacity(t, client)?;
+    }
+    client.must(resize)?;
+    expect_full_capacity(t, client)
+}
+
 /// If the constructor could not allocate, calls fail or work, but do not crash.
 #[case(finding = "F-47", needs(SetBufferSize))]
 fn calls_without_a_buffer(t: &Test) -> Outcome {
@@ -118,7 +137,7 @@ fn calls_without_a_buffer(t: &Test) -> Outcome {
 /// If the constructor could not allocate, the destructor frees only what the client holds.
 #[case(finding = "F-46", needs(SetBufferSize))]
 fn destructor_without_a_buffer(t: &Test) -> Outcome {
-    constructed_short_of_memory(t);
+    short_of_memory_in(t, all_constructors());
     t.construct(Constructor::Bare);
     t.expect_nothing_sent()
 }

@@ -143,8 +143,10 @@ fn does_not_cut_a_string(t: &Test) -> Outcome {
         Publish::text(&long, "x").into(),
         Call::subscribe(&long),
         Call::unsubscribe(&long),
+        Call::begin_publish(&long, 0),
+        Publish::bytes(&long, "x").progmem(Memory::Ram).into(),
     ];
-    client.call(t.each_call(requests));
+    client.call(t.each_offered_call(requests));
     Ok(())
 }
 

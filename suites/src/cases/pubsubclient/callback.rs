@@ -1,6 +1,7 @@
 //! Setting the callback, and everything that it can call.
 
 use crate::cases::prelude::*;
+use crate::cases::pubsubclient::two_clients::new_second;
 
 /// The callback makes these calls when a QoS 1 message on that topic comes.
 fn reacting<'a>(
@@ -140,11 +141,16 @@ fn absent_still_completes_qos2(t: &Test) -> Outcome {
 /// packet holds what they pointed to, unless the call is refused.
 fn expect_own_arguments(t: &Test, calls: &[Call], rest: &[Call]) -> Outcome {
     let call = t.each_offered_call(calls.to_vec());
-    // The longest moves both arguments, by a second byte of Remaining Length.
-    let lengths = [5, 40, 130].into_iter().filter(|length| length + 50 < t.defaults().buffer);
-    pairwise!(t; topic_length = [1, 4, 30], length = lengths, qos = 0..=1);
+    // A second byte of Remaining Length moves both arguments. The last lie past the default buffer.
+    let short = [(1, 5), (1, 40), (4, 5), (4, 130), (30, 1), (30, 40), (1, 130), (70, 5)];
+    let (topic_length, length) = t.each("lengths", short.into_iter().chain([(300, 5), (4, 600)]));
     let (topic, payload) = (abc(topic_length), abc(length).to_uppercase());
-    let client = t.connected()?;
+    let (client, qos) = (t.connected()?, t.each("QoS", 0..=1));
+    let needed = topic_length + length + 50;
+    if needed > client.capacity() && needed > client.with_buffer(1024)?.capacity() {
+        t.skip("the buffer cannot hold such a message");
+        return Ok(());
+    }
     [&call].into_iter().chain(rest).for_each(|call| _ = t.call(Call::on_message(call.clone())));
     client.receive(publish(&topic, &payload).qos(qos, 0x1234));
     t.call(Sketch::OnMessage(None));
@@ -153,18 +159,19 @@ fn expect_own_arguments(t: &Test, calls: &[Call], rest: &[Call]) -> Outcome {
     // The model has compared what the packet holds.
     // Whether `publish_P` reports a long message as sent is F-53's to judge.
     let least = usize::from(t.reaction_results().first() != Some(&0));
-    let most = if length > 100 { 1 } else { least };
+    let most = if topic_length + length > 100 { 1 } else { least };
     let is_right = (least..=most).contains(&sent.len());
     expect(is_right, "one packet, or none if the call fails", format_args!("sends {sent:?}"))?;
     client.expect_alive_or_closed()
 }
 
 /// Publishes that are given the callback's topic, its payload or both.
-fn forwards() -> [Publish; 4] {
+fn forwards() -> [Publish; 5] {
     [
         Publish::bytes(Arg::Topic, "x"),
         Publish::bytes(Arg::Topic, Arg::Payload),
         Publish::bytes("o", Arg::Payload),
+        Publish::bytes("out/topic", Arg::Topic),
         Publish::bytes("out/a/longer/topic", Arg::Payload),
     ]
 }
@@ -173,7 +180,14 @@ fn forwards() -> [Publish; 4] {
 #[case(finding = "F-41")]
 fn can_publish_to_its_topic(t: &Test) -> Outcome {
     let text = Publish::text(Arg::Topic, "x").into();
-    let others = [text, Call::subscribe(Arg::Topic), Call::unsubscribe(Arg::Topic)];
+    let retained = Publish::bytes(Arg::Topic, Arg::Payload).retain(true).into();
+    let others = [
+        text,
+        retained,
+        Call::subscribe(Arg::Topic),
+        Call::subscribe_at(Arg::Topic, 1),
+        Call::unsubscribe(Arg::Topic),
+    ];
     expect_own_arguments(t, &[&forwards().map(Call::from)[..], &others].concat(), &[])
 }
 
@@ -190,21 +204,75 @@ fn can_publish_flash_to_its_topic(t: &Test) -> Outcome {
     expect_own_arguments(t, &forwards().map(|it| it.progmem(Memory::Ram).into()), &[])
 }
 
+/// What a callback does first, which could make the client forget that it is in one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Prelude {
+    Nothing,
+    Loop,
+    LoopWithAMessage,
+    SecondClientDelivers,
+    Publish,
+    Reconnect,
+    Resize,
+    ClearCallback,
+}
+
+impl Prelude {
+    const ALL: [Self; 8] = [
+        Self::Nothing,
+        Self::Loop,
+        Self::LoopWithAMessage,
+        Self::SecondClientDelivers,
+        Self::Publish,
+        Self::Reconnect,
+        Self::Resize,
+        Self::ClearCallback,
+    ];
+
+    fn calls(self, t: &Test) -> Vec<Call> {
+        match self {
+            Self::Nothing => vec![],
+            Self::Loop | Self::LoopWithAMessage => vec![Call::Loop],
+            Self::SecondClientDelivers => {
+                t.call(new_second());
+                t.call(Call::on_second(Connect::new("n2")));
+                t.call(Sketch::SendToSecond(publish("theirs", "2").0));
+                vec![Call::on_second(Call::Loop)]
+            }
+            // With one buffer this overwrites the topic, which the NUL then still ends.
+            Self::Publish => vec![Publish::bytes("o", [0]).into()],
+            Self::Reconnect => vec![Call::Disconnect, plain_connect().into()],
+            Self::Resize => vec![Call::SetBufferSize(500)],
+            Self::ClearCallback => vec![Extension::SetCallback(false).into()],
+        }
+    }
+}
+
 /// The callback's arguments stay valid after it calls `setBufferSize`, and a later resize works.
 #[case(finding = "F-42", sanitized, needs(SetBufferSize))]
 fn can_resize_the_buffer(t: &Test) -> Outcome {
-    let sizes = [32, t.defaults().buffer as u32, 2048];
-    pairwise!(t; size = sizes, qos = [1, 0], loops_first = [false, true]);
-    let client = t.connected()?;
-    if loops_first {
-        t.call(Call::on_message(Call::Loop));
+    let usual = t.defaults().buffer;
+    let resizes = [32, usual as u32, 2048].map(Call::SetBufferSize).into_iter();
+    let resizes = Vec::from_iter(resizes.chain(unequal_resizes(t, 2048, usual)));
+    pairwise!(t; resize = 0..resizes.len(), qos = [1, 0], first = Prelude::ALL);
+    // Where the acknowledgement goes after a reconnect is F-51's to judge.
+    let qos = if first == Prelude::Reconnect { 0 } else { qos };
+    let (client, message) = (t.connected()?, || publish("a/b", "hello"));
+    for call in first.calls(t).into_iter().chain([resizes[resize].clone()]) {
+        t.call(Call::on_message(call));
     }
-    t.call(Call::on_message(Call::SetBufferSize(size)));
     t.call(Reaction::Reread);
-    client.receive(publish("a/b", "hello").qos(qos, 7));
+    t.send(message().qos(qos, 7));
+    let is_followed = first == Prelude::LoopWithAMessage;
+    if is_followed {
+        t.send(message());
+    }
+    client.poll();
     t.call(Sketch::OnMessage(None));
-    t.expect_delivered([("a/b", "hello")])?;
-    t.expect_sent((qos == 1).then(|| puback(7)))?;
+    t.expect_delivered(vec![("a/b", "hello"); 1 + usize::from(is_followed)])?;
+    let pubacks = Vec::from_iter(t.sent().into_iter().filter(|packet| packet[0] == 0x40));
+    expect_eq("acknowledgements", pubacks, Vec::from_iter((qos == 1).then(|| puback(7))))?;
+    client.call(Extension::SetCallback(true));
     client.must(Call::SetBufferSize(SMALL_BUFFER as u32))?;
     client.expect_alive()
 }

@@ -2,6 +2,7 @@
 
 use crate::cases::prelude::*;
 use crate::cases::pubsubclient::buffer::expect_full_capacity;
+use crate::cases::pubsubclient::two_clients::new_second;
 
 /// The four constructors that take this address.
 fn constructors_with(address: Address) -> [Constructor; 4] {
@@ -10,7 +11,7 @@ fn constructors_with(address: Address) -> [Constructor; 4] {
     })
 }
 
-fn all_constructors() -> impl Iterator<Item = Constructor> {
+pub fn all_constructors() -> impl Iterator<Item = Constructor> {
     let addresses = [Address::Ip(IP), Address::Octets(IP), Address::Host(HOST.into())];
     addresses
         .into_iter()
@@ -86,9 +87,23 @@ fn sets_the_default_timeout(t: &Test) -> Outcome {
     let client = t.construct(t.each("constructor", all_constructors()));
     client.call(Extension::SetClient(0));
     client.call(Extension::SetServer(server(Address::Ip(IP))));
+    expect_connect_times_out(t, client)
+}
+
+fn expect_connect_times_out(t: &Test, client: Client) -> Outcome {
+    let began = t.network.now();
     t.mute(Request::Connect);
     client.must_fail(plain_connect())?;
-    expect_within("the wait", t.network.now(), t.timeout() - TOLERANCE..=t.timeout() + TOLERANCE)
+    expect_within(
+        "the wait",
+        t.network.now() - began,
+        t.timeout() - TOLERANCE..=t.timeout() + TOLERANCE,
+    )
+}
+
+/// The sizes for receiving and for sending.
+pub fn sizes(client: Client) -> [usize; 2] {
+    [client.capacity(), client.send_capacity()]
 }
 
 /// Constructing a client opens nothing.
@@ -184,6 +199,44 @@ fn copies_the_host_name(t: &Test) -> Outcome {
     Ok(())
 }
 
+/// Each `setServer` replaces the copied name and the port, however like the last they are.
+#[case(finding = "F-27", sanitized)]
+fn replaces_the_copied_host_name(t: &Test) -> Outcome {
+    let lengths = [(20, 20), (20, 19), (20, 21), (63, 64), (128, 127), (253, 1)];
+    pairwise!(t; lengths = lengths, between = ["nothing", "an address", "a connection"]);
+    let set_server = |address, port| Extension::SetServer(Server { address, port });
+    let (client, name) = (t.client()?, host_name(lengths.1));
+    client.call(set_server(Address::TemporaryHost(host_name(lengths.0)), PORT));
+    match between {
+        "an address" => _ = client.call(set_server(Address::Ip(IP), PORT)),
+        "a connection" => client.must(plain_connect())?,
+        _ => {}
+    }
+    client.call(set_server(Address::TemporaryHost(name.clone()), 8883));
+    lose_connection(t, client)?;
+    client.must(plain_connect())?;
+    expect_dialled(t, &format!("{name}:8883"))?;
+    client.call(set_server(Address::Ip(IP), PORT));
+    lose_connection(t, client)?;
+    client.must(plain_connect())?;
+    expect_dialled(t, &format!("192.0.2.7:{PORT}"))
+}
+
+/// The copy of the host name is this client's own: another that comes or goes leaves it alone.
+#[case(finding = "F-27", sanitized)]
+fn keeps_its_host_name_from_another_client(t: &Test) -> Outcome {
+    let (others, is_older) = (t.each("others made", 1..=2), t.each("is older", [true, false]));
+    let temporary = |name: &str| server(Address::TemporaryHost(name.into()));
+    let make_other = || t.call(Call::on_second(Call::New(temporary("second.test"))));
+    if !is_older {
+        make_other();
+    }
+    let client = t.client()?.with(Extension::SetServer(temporary("first.test")))?;
+    (0..others).for_each(|_| _ = make_other());
+    client.must(plain_connect())?;
+    expect_dialled(t, &format!("first.test:{PORT}"))
+}
+
 /// With no transport, `connect` fails and `disconnect` does nothing.
 #[case(finding = "F-28")]
 fn without_a_transport_cannot_connect(t: &Test) -> Outcome {
@@ -213,30 +266,61 @@ fn without_a_transport_cannot_write(t: &Test) -> Outcome {
 fn copies_own_their_buffer(t: &Test) -> Outcome {
     use Extension::*;
     let copies = [true, false].map(|keep_copy| CopyClient { keep_copy });
-    let copy =
-        t.each_call(copies.into_iter().chain([AssignTemporary, AssignToOther]).map(Call::from));
-    let session = t.each("session", ["to come", "under way", "over"]);
-    let is_grown = t.each("grown", [false, true]);
-    let client = t.client()?;
-    if is_grown {
-        client.with_buffer(t.defaults().buffer + SMALL_BUFFER)?;
-    }
+    let assignments = [AssignTemporary, AssignToOther, AssignToSecond, AssignToSelf];
+    let (usual, larger) = (t.defaults().buffer, t.defaults().buffer + SMALL_BUFFER);
+    let resizes = [usual, larger, SMALL_BUFFER].map(|size| Call::SetBufferSize(size as u32));
+    let resizes =
+        Vec::from_iter(resizes.into_iter().chain(unequal_resizes(t, larger, SMALL_BUFFER)));
+    let (copies, sessions) =
+        ([&copies[..], &assignments].concat(), ["to come", "under way", "over"]);
+    let [copy, resize, session, address, stream] =
+        t.each_row([copies.len(), resizes.len(), sessions.len(), 2, 2]);
+    let copy = t.each_call([copies[copy].clone().into()]);
+    let (resize, session) =
+        (t.each_call([resizes[resize].clone()]), t.each("session", [sessions[session]]));
+    let address =
+        t.each("address", [[Address::Host(HOST.into()), Address::Ip(IP)][address].clone()]);
+    let mut streams = t.each("stream", [stream == 1]) && t.offers(&SetStream.into());
+
+    let setters = [
+        SetServer(server(address)).into(),
+        Call::SetKeepAlive(7),
+        Call::SetSocketTimeout(2),
+        resize,
+    ];
+    let client = setters
+        .into_iter()
+        .chain(streams.then(|| SetStream.into()))
+        .try_fold(t.client()?, Client::with)?;
     match session {
         "to come" => {}
         "under way" => _ = client.connected()?,
         _ => lose_connection(t, client.connected()?)?,
     }
+    if copy == AssignToSecond.into() {
+        client.call(new_second());
+    }
+    let mut least = sizes(client);
     if client.tries(copy.clone()) && copy == AssignTemporary.into() {
         client.call(SetServer(server(Address::Ip(IP))));
         client.call(SetCallback(true));
+        (least, streams) = ([usual; 2], false);
     }
     // Which of the two objects a session stays with is the class's choice.
     if t.network.is_up() {
         t.step(Fault::Close(0));
         client.poll();
     }
+    t.streamed();
     client.expect_reconnects()?;
-    expect_full_capacity(t, client)
+    expect_eq("the keep-alive in CONNECT", t.announced_keep_alive(), t.keep_alive())?;
+    expect_eq("bytes streamed", t.streamed(), hex(if streams { "3f" } else { "" }))?;
+    let reached = sizes(client);
+    let is_kept = reached[0] >= least[0] && reached[1] >= least[1];
+    expect(is_kept, format_args!("sizes of {least:?}"), format_args!("sizes of {reached:?}"))?;
+    expect_full_capacity(t, client)?;
+    lose_connection(t, client)?;
+    expect_connect_times_out(t, client)
 }
 
 /// A client that was given no callback or no stream uses none, wherever in memory it was made.

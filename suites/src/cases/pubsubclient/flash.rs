@@ -48,7 +48,7 @@ fn fails_without_a_connection(t: &Test) -> Outcome {
 /// A Remaining Length above 65,535 is framed rightly, or refused.
 #[case(finding = "F-04", needs(PublishP))]
 fn frames_a_payload_over_64_kib(t: &Test) -> Outcome {
-    let payload = abc(t.each("length", [65_531, 65_536]));
+    let payload = abc(t.each("length", [65_531, 65_535, 65_536, 131_072]));
     let client = t.connected()?;
     t.unrecorded("the publish_P", || client.call(from_flash("a/b", &payload)));
     expect_all_or_nothing(t, publish("a/b", payload))

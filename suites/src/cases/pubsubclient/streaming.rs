@@ -163,7 +163,8 @@ fn frames_a_length_over_64_kib(t: &Test) -> Outcome {
     let client = t.connected()?;
     t.given(|| expect_streams(t, client))?;
     if !client.tries(Call::begin_publish(&topic, remaining - 2 - topic.len())) {
-        return t.expect_nothing_sent();
+        t.expect_nothing_sent()?;
+        return if client.tries(Call::Connected) { expect_streams(t, client) } else { Ok(()) };
     }
     // Enough to push out a header that is being held back.
     client.call(Call::write(abc(client.send_capacity())));
@@ -234,6 +235,21 @@ fn too_few_bytes(t: &Test) -> Outcome {
     }
 }
 
+/// `endPublish` fails however many bytes are owed, and the next connection owes none.
+#[case(finding = "F-35", needs(Streaming))]
+fn far_too_few_bytes(t: &Test) -> Outcome {
+    pairwise!(t; owed = [1, 256, 32_768], writes = Writes::ALL);
+    let client = t.connected()?;
+    t.given(|| expect_streams(t, client))?;
+    t.given(|| client.must(Call::begin_publish("a/b", PAYLOAD.len() + owed)))?;
+    writes.write(client, PAYLOAD);
+    client.must_fail(Extension::EndPublish)?;
+    lose_connection(t, client)?;
+    // Whether a payload lingers, to spoil the next publish, is F-37's to judge.
+    client.connected_again()?;
+    client.expect_alive()
+}
+
 /// Bytes beyond the declared length do not go out.
 #[case(finding = "F-35", needs(Streaming))]
 fn too_many_bytes(t: &Test) -> Outcome {
@@ -290,7 +306,11 @@ fn keeps_other_calls_out(t: &Test) -> Outcome {
     let ends = [Call::begin_publish("c", 0), Call::Disconnect];
     let call = t.each_offered_call(requests.into_iter().chain(others.map(Call::from)).chain(ends));
     let (client, rest) = part_way(t)?;
-    client.call(call);
+    // A refusal must not end the guard.
+    client.call(call.clone());
+    if t.network.is_open() {
+        client.call(call);
+    }
     expect_intact(t, client, rest)
 }
 

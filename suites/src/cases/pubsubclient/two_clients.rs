@@ -3,7 +3,7 @@
 use crate::cases::mqtt::keep_alive::{MOST_UNANSWERED, expect_few_pings};
 use crate::cases::prelude::*;
 
-fn new_second() -> Call {
+pub fn new_second() -> Call {
     Call::on_second(Call::New(Server { address: Address::Host("second.test".into()), port: 8883 }))
 }
 

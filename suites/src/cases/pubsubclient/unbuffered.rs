@@ -39,7 +39,7 @@ impl Unbuffered {
 
 /// Sweeps the topic around the largest that the buffer holds, behind a fixed header of each size.
 pub fn expect_topic_in_bounds(t: &Test, how: Unbuffered) -> Outcome {
-    let short = [-2, -1, 0, 1, 2, 3, 4, 5, 8, 64, 300, 65_536].map(|excess| (excess, 1));
+    let short = [-2, -1, 0, 1, 2, 3, 4, 5, 8, 64, 256, 300, 65_536].map(|excess| (excess, 1));
     // A long payload is slow to send, so each is tried only where its header first overflows.
     let long = [(0, 128), (3, 128), (2, 1 << 14), (1, 1 << 21)];
     let levels = [None, Some(1)].into_iter().filter(|qos| t.offers(&how.opening("a", b"", *qos)));
@@ -52,8 +52,9 @@ pub fn expect_topic_in_bounds(t: &Test, how: Unbuffered) -> Outcome {
     let room = client.send_capacity() - HEADER_ROOM - 2 - qos.map_or(0, |_| 2);
     let (topic, payload) = (abc(room.saturating_add_signed(excess)), vec![b'x'; length]);
     if length > 1 << 20 && how.send(t, client, &abc(room + 300), b"x", qos) {
-        t.skip("the topic does not pass through the buffer, and this payload is slow to send");
-        return Ok(());
+        // The topic does not pass through the buffer, so the slow payload would show no more.
+        let message = |id| publish(&abc(room + 300), "x").qos(qos.unwrap_or(0), id);
+        return t.expect_whole_or_refused(true, message);
     }
     let accepted = how.send(t, client, &topic, &payload, qos);
     expect(accepted || excess > 0, "a topic that fits the buffer is sent", "it is refused")?;

@@ -98,7 +98,46 @@ fn expect_not_spliced(t: &Test, packets: &[Outbound], first: usize) -> Outcome {
     // Whether a payload lingers, to spoil the next publish, is F-37's to judge.
     client.connected_again()?;
     t.delivered();
-    client.expect_alive()
+    client.expect_alive()?;
+    client.must(Call::subscribe("c"))
+}
+
+/// A short write is noticed in a long packet, however many bytes it leaves.
+#[case(finding = "F-05")]
+fn short_long_publish(t: &Test) -> Outcome {
+    let client = t.client()?.with_buffer(1024)?.with_short_timeout()?.connected()?;
+    let payload = abc((client.send_capacity() - 20).min(600));
+    let (message, packet) = (Publish::bytes("a/b", &payload), publish("a/b", &payload));
+    let flash = message.clone().progmem(Memory::Flash).into();
+    let call =
+        t.each_offered_call([message.into(), flash, Call::begin_publish("a/b", payload.len())]);
+    let cuts = [2, 64, 256, packet.len().saturating_sub(256), packet.len() - 1];
+    let cuts = cuts.into_iter().filter(|taken| (1..packet.len()).contains(taken));
+    pairwise!(t; bytes_taken = cuts, short = [Shortage::Once, Shortage::ForGood]);
+    short.begin_after(t, bytes_taken);
+    let reported = client.tries(call.clone())
+        && (call.extension().is_none()
+            || client.call(Call::write(&payload)) == payload.len() as i64
+                && client.tries(Extension::EndPublish));
+    let sequel = Step::Call(Publish::bytes("c", "x").into());
+    expect_finished_or_given_up(t, client, |_| packet.clone(), reported, sequel)
+}
+
+/// A short write is noticed on each connection, wherever messages go.
+#[case(finding = "F-05")]
+fn short_on_each_connection(t: &Test) -> Outcome {
+    use Outbound::*;
+    pairwise!(t; packet = [Subscribe, Ping, Puback], sink = Sink::all(t).into_iter().filter(|it| it.has_callback()), buffer = Buffer::all(t));
+    let client = connected_with(t, buffer, sink)?;
+    for _ in 0..2 {
+        packet.make_due(t);
+        t.step(Fault::ShortWrite(1));
+        let (reported, sequel) = (packet.provoke(client), Step::Call(Call::unsubscribe("c")));
+        expect_finished_or_given_up(t, client, |id| packet.packet(t, id), reported, sequel)?;
+        lose_connection(t, client)?;
+        client.connected()?;
+    }
+    Ok(())
 }
 
 /// The link drops at each byte of each request: the call fails, and a new connection works.
