@@ -44,6 +44,10 @@ pub enum Extension {
     AssignTemporary,
     /// `other = client`, then destroys `client`; `other` carries on. Returns 0 likewise.
     AssignToOther,
+    /// The same, but `other` is the second client, which has settings of its own to lose.
+    AssignToSecond,
+    /// `client = client`. Returns 0 likewise.
+    AssignToSelf,
     SetServer(Server),
     /// A plain function, or NULL.
     SetCallback(bool),
@@ -52,6 +56,11 @@ pub enum Extension {
     /// One of the sketch's two transports, 0 or 1. Constructors get transport 0.
     SetClient(u8),
     SetStream,
+    /// The setter of a fork that sizes its two buffers apart.
+    SetBufferSizes {
+        receive: u16,
+        send: u16,
+    },
     /// `length` is narrowed to the parameter's type, so `u64::MAX` is that type's maximum.
     BeginPublish {
         topic: Arg,
@@ -177,7 +186,12 @@ impl Call {
             self,
             Self::New(_)
                 | Self::Extension(
-                    Construct(_) | CopyClient { .. } | AssignTemporary | AssignToOther
+                    Construct(_)
+                        | CopyClient { .. }
+                        | AssignTemporary
+                        | AssignToOther
+                        | AssignToSecond
+                        | AssignToSelf
                 )
         )
     }

@@ -217,6 +217,10 @@ impl Exposure {
                 (TinyBuffer, *size < SMALLEST_USEFUL_BUFFER),
                 (ResizeInCallback, is_nested),
             ]),
+            Call::Extension(Extension::SetBufferSizes { receive, send }) => self.meet([
+                (TinyBuffer, u32::from(*receive.min(send)) < SMALLEST_USEFUL_BUFFER),
+                (ResizeInCallback, is_nested),
+            ]),
             Call::SetKeepAlive(seconds) => {
                 self.meet([(KeepAliveChanged, self.opened.is_some()), (LongTimer, *seconds > 32)])
             }
@@ -227,7 +231,7 @@ impl Exposure {
             Call::Subscribe { filter, .. } | Call::Unsubscribe(filter) => {
                 let length = self.string(filter, wire::is_filter);
                 // An id, and a QoS.
-                let fills = HEADER_AND_LENGTH + length + 3 > setup.capacity();
+                let fills = HEADER_AND_LENGTH + length + 3 > setup.send_capacity();
                 self.meet([(NullFilter, *filter == Arg::Null), (LongFilter, fills)]);
                 self.strings_end_at(HEADER_AND_LENGTH + 2 + length, setup);
             }
@@ -274,6 +278,9 @@ impl Exposure {
             // The message may still be unread.
             SetCallback(false) => self.meet([(NoCallback, self.has_received_qos)]),
             CopyClient { .. } | AssignTemporary | AssignToOther => self.meet([(Copied, true)]),
+            CopyClient { .. } | AssignTemporary | AssignToOther | AssignToSecond | AssignToSelf => {
+                self.meet([(Copied, true)])
+            }
             BeginPublish { topic, length, .. } => self.unbuffered(topic, *length, setup),
             EndPublish => {
                 let lacking = self.stream.take();
@@ -291,7 +298,7 @@ impl Exposure {
 
     /// Some clients stop a few bytes early, to leave room for an id or a QoS.
     fn strings_end_at(&mut self, end: usize, setup: &Setup) {
-        self.meet([(StringAtTheEdge, end + 3 >= setup.capacity())]);
+        self.meet([(StringAtTheEdge, end + 3 >= setup.send_capacity())]);
     }
 
     /// Gives its length.
@@ -321,7 +328,7 @@ impl Exposure {
             + strings.filter_map(|it| Some(2 + it.bytes(false)?.len())).sum::<usize>();
         self.strings_end_at(end, setup);
         self.meet([
-            (LongConnect, end > setup.capacity()),
+            (LongConnect, end > setup.send_capacity()),
             (NullConnect, *id == Arg::Null || will.is_some_and(|will| will.message == Arg::Null)),
             (
                 IllegalFlags,
@@ -349,7 +356,7 @@ impl Exposure {
             self.meet([
                 (FlashText, publish.text && memory == Memory::Flash),
                 (LongFlash, remaining >= 128),
-                (LongFlashText, publish.text && length > setup.capacity()),
+                (LongFlashText, publish.text && length > setup.send_capacity()),
             ]);
         }
     }
@@ -360,7 +367,7 @@ impl Exposure {
         let remaining = length.saturating_add(2 + topic as u64);
         self.strings_end_at(HEADER_AND_LENGTH + topic, setup);
         self.meet([
-            (UnbufferedLongTopic, HEADER_AND_LENGTH + topic > setup.capacity()),
+            (UnbufferedLongTopic, HEADER_AND_LENGTH + topic > setup.send_capacity()),
             (UnbufferedOver64Kib, remaining > LONGEST_STRING as u64),
             (
                 UnbufferedOverLimit,

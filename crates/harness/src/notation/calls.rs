@@ -9,7 +9,7 @@ use client_api::{
 use super::error::Result;
 use super::reader::{Read, Reader};
 
-pub const CALLS: [(&str, Read<Call>); 29] = [
+pub const CALLS: [(&str, Read<Call>); 32] = [
     ("new", constructor),
     ("copy", |r| {
         let keep = r.expect("keep")?.expect("=")?.name("survivor", &["copy", "original"])?;
@@ -17,6 +17,8 @@ pub const CALLS: [(&str, Read<Call>); 29] = [
     }),
     ("assign-temporary", |_| Ok(AssignTemporary.into())),
     ("assign-to-other", |_| Ok(AssignToOther.into())),
+    ("assign-to-second", |_| Ok(AssignToSecond.into())),
+    ("assign-to-self", |_| Ok(AssignToSelf.into())),
     ("set-server", |r| Ok(SetServer(server(r, &[])?.0).into())),
     ("set-callback", |r| {
         let kind = (!r.at_end()).then(|| r.name("callback", &["null", "capturing"])).transpose()?;
@@ -31,6 +33,7 @@ pub const CALLS: [(&str, Read<Call>); 29] = [
     ("set-keep-alive", |r| Ok(Call::SetKeepAlive(seconds(r)?))),
     ("set-socket-timeout", |r| Ok(Call::SetSocketTimeout(seconds(r)?))),
     ("set-buffer-size", |r| Ok(Call::SetBufferSize(r.number()?))),
+    ("set-buffer-sizes", |r| Ok(SetBufferSizes { receive: r.number()?, send: r.number()? }.into())),
     ("receive-buffer-size", |_| Ok(Call::ReceiveBufferSize)),
     ("send-buffer-size", |_| Ok(Call::SendBufferSize)),
     ("connect", connect),
