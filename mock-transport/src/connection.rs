@@ -10,6 +10,8 @@ pub struct Connection {
     pub monitor: Monitor,
     /// The far end has gone. Bytes that had arrived can still be read.
     pub down: bool,
+    /// It dropped, and lost the rest of a packet that the client had begun to read.
+    pub is_cut: bool,
     pub unread: VecDeque<u8>,
     /// Every byte that has arrived.
     pub received: Vec<u8>,
@@ -118,6 +120,12 @@ impl Connection {
             }
         }
         Some(byte)
+    }
+
+    /// Whether the client has read only a part of some packet.
+    pub fn is_read_in_part(&self) -> bool {
+        let read = &self.received[..self.received.len().saturating_sub(self.unread.len())];
+        wire::packets(read).map(<[u8]>::len).sum::<usize>() < read.len()
     }
 
     /// Bytes that a drop is about to lose do not count.

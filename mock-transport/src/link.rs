@@ -106,6 +106,8 @@ impl Link {
             } else {
                 byte = connection.take_byte();
             }
+        } else if world.connection.as_ref().is_some_and(|open| open.is_cut) {
+            world.show(Traffic::FailedRead);
         }
         if byte.is_some() {
             world.bytes_read += 1;

@@ -26,8 +26,10 @@ pub enum Traffic<'a> {
     Received(&'a Arrival<'a>),
     /// The broker has begun this packet, and the rest is yet to come.
     Begun(&'a [u8]),
-    /// A `read()` failed although bytes are available.
+    /// A `read()` failed although bytes are available, or for the rest of a packet that was cut.
     FailedRead,
+    /// The link drops, with a packet that the client has read only in part.
+    Cut,
     /// The far end has gone.
     Down,
     /// The client closed its connection.

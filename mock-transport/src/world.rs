@@ -120,11 +120,15 @@ impl World {
             self.usage.longest_silence =
                 self.usage.longest_silence.max(until - self.usage.last_write);
             let loses_input = connection.strikes(Fault::DropAfterReading(0));
+            connection.is_cut = loses_input && connection.is_read_in_part();
             if loses_input {
                 connection.unread.clear();
             }
             if loses_input || connection.strikes(Fault::DropAfterWriting(0)) {
                 connection.go_down();
+                if connection.is_cut {
+                    self.show(Traffic::Cut);
+                }
                 self.show(Traffic::Down);
                 self.record(|| Event::Fault("the link goes down".into()));
             }

@@ -102,6 +102,7 @@ impl Exposure {
             }
 
             Traffic::FailedRead => self.meet([(FailedRead, true)]),
+            Traffic::Cut => self.meet([(SplitPacket, true)]),
             Traffic::Down => {
                 self.is_down = true;
                 self.meet([(LinkDown, true), (LostStream, streams)]);
