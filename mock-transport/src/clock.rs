@@ -37,6 +37,11 @@ impl Clock {
         self.credit = GRACE;
     }
 
+    /// A client that sleeps between its polls pays for the sleep alone, as it does on a board.
+    pub fn note_rest(&mut self) {
+        self.credit = GRACE;
+    }
+
     /// Charges for a call that achieved nothing, and says whether a millisecond is due.
     pub fn spin(&mut self, cost: u32) -> bool {
         self.credit -= i64::from(cost);

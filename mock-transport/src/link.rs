@@ -15,8 +15,8 @@ use crate::{Event, Fault, Millis, Traffic};
 /// - A write to a link that is closed or down takes nothing.
 ///
 /// Time moves while a client waits, so one that polls for ever meets its own time-out. Since a
-/// byte last moved or the call began, the first three fruitless polls are free and each later one
-/// takes 1 ms; looking at the clock or the link's status counts as a sixteenth of a poll. A call
+/// byte last moved, the call began or the client slept, the first three fruitless polls are free
+/// and each later one takes 1 ms; looking at the clock or the link's status counts as a sixteenth of a poll. A call
 /// that outwaits the network's patience, makes 500,000 writes or writes 8 MiB has hung.
 #[derive(Clone)]
 pub struct Link(pub(crate) Rc<RefCell<World>>);
@@ -145,7 +145,10 @@ impl Link {
         world.call.last_yield = world.clock.now + time;
         match time {
             0 => world.spin(GLANCE),
-            _ => world.wait(time),
+            _ => {
+                world.clock.note_rest();
+                world.wait(time)
+            }
         }
     }
 }
