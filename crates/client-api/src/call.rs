@@ -103,6 +103,8 @@ pub enum Reaction {
     Terminate,
     /// Reads its topic and payload again.
     Reread,
+    /// Leaves the payload unread, as a sketch that takes it from its stream does. It counts as empty.
+    Glance,
     Call(Box<Call>),
 }
 

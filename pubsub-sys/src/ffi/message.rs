@@ -36,11 +36,16 @@ impl Message {
         unsafe { bytes(topic, (self.glue.text_length)(topic)) }.to_vec()
     }
 
+    /// Whether the length is at most 16 MiB.
+    pub fn has_possible_length(&self) -> bool {
+        self.delivery.length <= LONGEST_PAYLOAD
+    }
+
     /// `None` if the length is over 16 MiB.
     pub fn payload(&self) -> Option<Vec<u8>> {
         let Delivery { payload, length, .. } = self.delivery;
         // SAFETY: the glue reads every byte before we do.
-        (length <= LONGEST_PAYLOAD).then(|| unsafe {
+        self.has_possible_length().then(|| unsafe {
             (self.glue.touch)(payload, length as usize);
             bytes(payload, length as usize).to_vec()
         })

@@ -109,10 +109,12 @@ fn paced(r: &mut Reader) -> Result<(Vec<u8>, Pace)> {
 }
 
 fn reaction(r: &mut Reader) -> Result<Step> {
-    let verbs = CALLS.iter().map(|(verb, _)| *verb).chain(["nothing", "terminate", "reread"]);
+    let verbs =
+        CALLS.iter().map(|(verb, _)| *verb).chain(["nothing", "terminate", "reread", "glance"]);
     let verb = r.choice("action of the callback", verbs.map(|verb| (verb, verb)))?;
     sketch(Sketch::OnMessage(match verb {
         "terminate" => Some(Reaction::Terminate),
+        "glance" => Some(Reaction::Glance),
         "reread" => Some(Reaction::Reread),
         _ => reading(&CALLS, verb)
             .map(|call| call(r))

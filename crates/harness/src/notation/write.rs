@@ -87,6 +87,7 @@ impl Display for Written<'_, Reaction> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         match self.0 {
             Reaction::Terminate => f.write_str("terminate"),
+            Reaction::Glance => f.write_str("glance"),
             Reaction::Reread => f.write_str("reread"),
             Reaction::Call(call) => Written(&**call).fmt(f),
         }

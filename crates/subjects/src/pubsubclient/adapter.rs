@@ -214,7 +214,10 @@ impl Host for Sketch {
 
     fn message(&self, message: &Message) {
         let (report, topic) = (&self.report, message.topic());
-        let Some(payload) = message.payload() else {
+        let glances = self.reactions.borrow().contains(&Reaction::Glance);
+        let payload =
+            if glances { message.has_possible_length().then(Vec::new) } else { message.payload() };
+        let Some(payload) = payload else {
             return report(Report::ImpossibleLength(message.length()));
         };
         if self.in_second.get() {
@@ -233,6 +236,7 @@ impl Host for Sketch {
                 Reaction::Terminate => {
                     message.terminate().into_iter().for_each(|byte| report(Report::Overwrote(byte)))
                 }
+                Reaction::Glance => {}
                 Reaction::Reread => drop((message.topic(), message.payload())),
                 Reaction::Call(call) if is_for_second(call) => {
                     let before = (message.topic(), message.payload());
