@@ -15,6 +15,9 @@ pub enum Buffer {
     Grown,
     /// Resized while connected.
     ResizedLate,
+    /// In a fork that sizes its two buffers apart.
+    LargerIn,
+    LargerOut,
 }
 
 impl Buffer {
@@ -23,6 +26,7 @@ impl Buffer {
         [Self::Default]
             .into_iter()
             .chain(resized.filter(|_| t.offers(&Call::SetBufferSize(0))))
+            .chain([Self::LargerIn, Self::LargerOut].into_iter().filter(|_| has_two_sizes(t)))
             .collect()
     }
 }
@@ -66,11 +70,27 @@ impl Sink {
 /// A connected client with a short time-out, that buffer and that sink.
 pub fn connected_with(t: &Test, buffer: Buffer, sink: Sink) -> Outcome<Client<'_>> {
     let client = t.client()?.with_short_timeout()?;
+    let larger = t.defaults().buffer + SMALL_BUFFER;
     let client = match buffer {
         Buffer::Default => client.connected()?,
         Buffer::Shrunk => client.with_buffer(SMALL_BUFFER)?.connected()?,
-        Buffer::Grown => client.with_buffer(t.defaults().buffer + SMALL_BUFFER)?.connected()?,
+        Buffer::Grown => client.with_buffer(larger)?.connected()?,
         Buffer::ResizedLate => client.connected()?.with_buffer(SMALL_BUFFER + 1)?,
+        Buffer::LargerIn => client.with(buffer_sizes(larger, SMALL_BUFFER))?.connected()?,
+        Buffer::LargerOut => client.with(buffer_sizes(SMALL_BUFFER, larger))?.connected()?,
     };
     sink.setters().into_iter().try_fold(client, Client::with)
+}
+
+pub fn buffer_sizes(receive: usize, send: usize) -> Call {
+    Extension::SetBufferSizes { receive: receive as u16, send: send as u16 }.into()
+}
+
+fn has_two_sizes(t: &Test) -> bool {
+    t.offers(&buffer_sizes(0, 0))
+}
+
+/// The calls that give one buffer this size and the other that, where the library has two.
+pub fn unequal_resizes(t: &Test, one: usize, other: usize) -> impl Iterator<Item = Call> {
+    [buffer_sizes(one, other), buffer_sizes(other, one)].into_iter().filter(|_| has_two_sizes(t))
 }

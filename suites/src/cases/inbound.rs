@@ -7,6 +7,25 @@ pub fn sinks_with_a_callback(t: &Test) -> Vec<Sink> {
     Sink::all(t).into_iter().filter(|sink| sink.has_callback()).collect()
 }
 
+/// The flags of a PUBLISH that change nothing in how it is read.
+#[derive(Clone, Copy, Debug)]
+pub enum Flags {
+    Plain = 0,
+    Retain = 1,
+    Dup = 8,
+    DupAndRetain = 9,
+}
+
+impl Flags {
+    pub const ALL: [Self; 4] = [Self::Plain, Self::Retain, Self::Dup, Self::DupAndRetain];
+
+    /// DUP is left out at QoS 0, which forbids it.
+    pub fn on(self, mut message: Packet) -> Packet {
+        message.0[0] |= self as u8 & if message[0] & 6 == 0 { Self::Retain as u8 } else { 0xff };
+        message
+    }
+}
+
 /// A message that shows up only if the client takes part of a payload for a packet.
 pub fn forged() -> Packet {
     publish("z", "on")

@@ -125,7 +125,7 @@ pub const FINDINGS: &[Finding] = &[
         title: "A failed read() is used as data or skipped",
         effect: "The -1 becomes a byte of 0xff in a payload or a length, or the packet is abandoned on a live link.",
         fix: "Test the result of `read()` before using or counting it. On -1 close, which costs a reconnect, or try again until the time-out and then close.",
-        reaches: "`loop()` and `connect()`, on a transport whose `read()` can fail after `available()`, as some TLS clients' does.",
+        reaches: "`loop()` and `connect()`, on a transport whose `read()` can fail after `available()`, as some TLS clients' does, or on any if the client reads on after the link has closed.",
         avoid: "Wrap the transport in a `Client` that stops when `read()` fails with bytes available.",
     },
     Finding {
@@ -196,8 +196,8 @@ pub const FINDINGS: &[Finding] = &[
         symptoms: &[FalseMessage],
         title: "A repeated QoS 2 message is delivered twice",
         effect: "A command that was sent exactly once is carried out again when the broker retries.",
-        fix: "Remember each QoS 2 id until its PUBREL, for as long as the session lasts, and answer repeats with PUBREC alone. It costs memory for each message in flight.",
-        reaches: "The callback on any board, at QoS 2, when the broker sends a message again.",
+        fix: "Remember each QoS 2 id until its PUBREL, for as long as the session lasts, and answer repeats with PUBREC alone, keeping them from the stream too. Forget the ids when a CONNACK reports no session. It costs memory for each message in flight.",
+        reaches: "The callback and the stream on any board, at QoS 2, when the broker sends a message again.",
         avoid: "Make each command safe to carry out twice.",
     },
     Finding {

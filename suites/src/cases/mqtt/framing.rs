@@ -123,7 +123,7 @@ fn does_not_wait_for_ever(t: &Test) -> Outcome {
 /// two time-outs, whichever part of it is slow.
 #[case(finding = "F-03-deadline")]
 fn bounds_the_time_for_a_packet(t: &Test) -> Outcome {
-    pairwise!(t; slow_from_byte = [0, 4, 20], slow_bytes = [5, 16], sink = sinks_with_a_callback(t));
+    pairwise!(t; slow_from_byte = [0, 4, 20], slow_bytes = [5, 16], sink = Sink::all(t));
     let client = connected_with(t, Buffer::Default, sink)?;
     let message = publish(&abc(16), abc(16));
     let (start, rest) = message.split_at(slow_from_byte);
@@ -132,6 +132,16 @@ fn bounds_the_time_for_a_packet(t: &Test) -> Outcome {
     t.step(Stimulus::send(slow).trickled(1, time / (slow_bytes as Millis - 1)));
     t.send(end);
     client.run(time);
+    expect_bounded(t)
+}
+
+/// The same holds for a packet that is not a message.
+#[case(finding = "F-03-deadline")]
+fn bounds_the_time_for_an_answer(t: &Test) -> Outcome {
+    pairwise!(t; packet = [suback(77, &[0]), unsuback(77)], sink = Sink::all(t));
+    let client = connected_with(t, Buffer::Default, sink)?;
+    t.step(Stimulus::send(packet).trickled(1, t.timeout() * 9 / 10));
+    client.run(4 * t.timeout());
     expect_bounded(t)
 }
 

@@ -157,7 +157,7 @@ fn zero_turns_it_off(t: &Test) -> Outcome {
 /// A keep-alive that is set during a session leaves the promise in its CONNECT standing.
 #[case(finding = "F-56", needs(SetKeepAlive), checks = "3.1.2-23")]
 fn keeps_what_it_announced(t: &Test) -> Outcome {
-    pairwise!(t; seconds = [60, 11, 30_000, 0, 2], set_after = [0, 6000, 10_500], latency = [20, 300]);
+    pairwise!(t; seconds = [60, 11, 30_000, 0, 2], set_after = [0, 6000, 10_500], latency = [20, 300], then = ["nothing", "the setter again", "connect"]);
     let client = pinging(t)?;
     t.step(Stimulus::Latency(latency));
     t.given(|| Ok(client.run(set_after)))?;
@@ -165,6 +165,14 @@ fn keeps_what_it_announced(t: &Test) -> Outcome {
     if !t.network.is_open() {
         t.meets_no_statement("the setter ends the session");
         return client.expect_reconnects();
+    }
+    match then {
+        "the setter again" => _ = client.call(Call::SetKeepAlive(seconds)),
+        "connect" => _ = client.call(plain_connect()),
+        _ => {}
+    }
+    if !t.network.is_open() || t.network.usage().connections > 1 {
+        t.skip("connect() ends the session that has begun");
     }
     client.run(25_000);
     expect_never_silent(t, client)

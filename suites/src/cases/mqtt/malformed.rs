@@ -23,12 +23,12 @@ fn rejects_message(t: &Test, qos: u8, message: Packet) -> Outcome {
 fn rejects_in_a_topic(t: &Test, illegal: impl IntoIterator<Item = Packet>) -> Outcome {
     let places =
         [("", ""), ("a/", ""), ("", "/b"), ("a", "b"), ("küche/a/rather/long/topic/é", "")];
-    pairwise!(t; bytes = illegal, between = places, qos = 0..=1, sink = sinks_with_a_callback(t));
+    pairwise!(t; bytes = illegal, between = places, qos = 0..=1, sink = sinks_with_a_callback(t), flags = Flags::ALL);
     let topic = Packet(between.0.into()).then(bytes).then(between.1);
     let client = connected_with(t, Buffer::Default, sink)?;
     takes_valid(t, client, sink, &format!("{}é{}", between.0, between.1), qos)?;
     // What follows the topic would complete a character that is cut short.
-    expect_rejected(t, client, frame(0x30, field(topic).then([0x80; 2])).qos(qos, 0x8080))
+    expect_rejected(t, client, flags.on(frame(0x30, field(topic).then([0x80; 2])).qos(qos, 0x8080)))
 }
 
 /// A PUBLISH that declares this topic length, and ends after `present` more bytes.
@@ -55,7 +55,7 @@ fn topic_past_the_buffer(t: &Test) -> Outcome {
     let (qos, sink) = (t.each("QoS", 0..=1), t.each("sink", Sink::all(t)));
     let client = connected_with(t, Buffer::Default, sink)?;
     // These turn small or negative in 8 or 16 bits, some only once a header and an id are added.
-    let wrapping = [0x0101, 0x8000, 0xfffa, 0xfffc, 0xfffe, 0xffff];
+    let wrapping = [0x0101, 0x8000, 0xfff9, 0xfffa, 0xfffc, 0xfffe, 0xffff];
     let length =
         t.each("topic length", [client.capacity().min(0xfffe)].into_iter().chain(wrapping));
     takes_valid(t, client, sink, "a", qos)?;
@@ -66,20 +66,20 @@ fn topic_past_the_buffer(t: &Test) -> Outcome {
 #[case(finding = "F-02", checks = "4.8.0-1")]
 fn topic_past_the_packet(t: &Test) -> Outcome {
     let (missing, qos) = (t.each("bytes missing", [1, 2, 3, 14]), t.each("QoS", 0..=1));
-    pairwise!(t; present = [2, 0, 130], sink = Sink::all(t), buffer = Buffer::all(t));
+    pairwise!(t; present = [2, 0, 130, 270], sink = Sink::all(t), buffer = Buffer::all(t), flags = Flags::ALL);
     let client = connected_with(t, buffer, sink)?;
     let present = present.min(client.capacity() - 24);
     takes_valid(t, client, sink, &abc(present + missing), qos)?;
-    expect_unused(t, client, sink, cut_short(qos, present + missing, present))
+    expect_unused(t, client, sink, flags.on(cut_short(qos, present + missing, present)))
 }
 
 fn rejects_a_cut_id(t: &Test, qos: u8) -> Outcome {
     let id_bytes = t.each("bytes of the id", 0..=1);
-    pairwise!(t; topic_length = [1, 130], sink = Sink::all(t), buffer = Buffer::all(t));
+    pairwise!(t; topic_length = [1, 130, 270, 0], sink = Sink::all(t), buffer = Buffer::all(t), flags = Flags::ALL);
     let client = connected_with(t, buffer, sink)?;
     let length = topic_length.min(client.capacity() - 8);
-    takes_valid(t, client, sink, &abc(length), qos)?;
-    expect_unused(t, client, sink, cut_short(qos, length, length + id_bytes))
+    takes_valid(t, client, sink, &abc(length.max(1)), qos)?;
+    expect_unused(t, client, sink, flags.on(cut_short(qos, length, length + id_bytes)))
 }
 
 /// A QoS 1 PUBLISH that ends before its packet id does is rejected, and not acknowledged.
@@ -182,6 +182,13 @@ fn empty_topic(t: &Test) -> Outcome {
 fn packet_id_zero(t: &Test) -> Outcome {
     let message = publish("a", t.each("payload", ["hi", ""])).qos1(0);
     rejects_message(t, 1, t.each("packet", [message.clone(), message.dup()]))
+}
+
+/// The same holds at QoS 2.
+#[case(finding = "F-20", needs(ReceiveQos2), checks = "4.8.0-1")]
+fn qos2_packet_id_zero(t: &Test) -> Outcome {
+    let message = publish("a", "hi").qos2(0);
+    rejects_message(t, 2, t.each("packet", [message.clone(), message.dup()]))
 }
 
 /// A QoS 0 PUBLISH with DUP set is rejected.

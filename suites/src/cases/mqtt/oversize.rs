@@ -36,8 +36,11 @@ fn topic_is_never_delivered_in_part(t: &Test) -> Outcome {
 fn closes_on_the_declared_length(t: &Test) -> Outcome {
     // The first two are small once they have been cut to 16 or 24 bits, and the last is negative.
     let lengths = [(1 << 24) + 40, 1 << 27, 268_435_455];
-    pairwise!(t; length = lengths, first_byte = [0x30, 0x32, 0x90], has_callback = [true, false]);
-    let client = connected_with(t, Buffer::Default, plain_sink(t, has_callback))?;
+    let first_byte = t.each("first byte", [0x30, 0x32, 0x3b, 0x90, 0x40, 0xd0]);
+    // A stream takes a payload of any size, but nothing of another type of packet.
+    let is_apt = |sink: &Sink| first_byte >> 4 != 3 || !sink.has_stream();
+    pairwise!(t; length = lengths, sink = Sink::all(t).into_iter().filter(is_apt));
+    let client = connected_with(t, Buffer::Default, sink)?;
     t.send(header(first_byte, length).then(field("a")));
     t.step(Stimulus::send(abc(8)).trickled(1, t.timeout() / 2));
     client.run(2 * t.timeout());
@@ -45,13 +48,14 @@ fn closes_on_the_declared_length(t: &Test) -> Outcome {
     client.expect_closed()
 }
 
-/// With no stream, and with no callback if that is asked for and can be had.
-fn plain_sink(t: &Test, has_callback: bool) -> Sink {
-    if has_callback || !Sink::all(t).contains(&Sink::Nowhere) {
-        Sink::Callback
-    } else {
-        Sink::Nowhere
-    }
+/// The same holds for the answer to CONNECT.
+#[case(finding = "F-03")]
+fn does_not_drain_a_connack(t: &Test) -> Outcome {
+    let client = t.client()?.with_short_timeout()?;
+    let answer = header(t.each("first byte", [0x20, 0x30]), 268_435_455).then(abc(40));
+    t.step(Stimulus::answer(Request::Connect, answer).trickled(5, t.timeout() / 2));
+    client.must_fail(plain_connect())?;
+    expect_bounded(t)
 }
 
 /// The client closes on a message of about its buffer's size or more, or else answers it and stays in step.
@@ -62,9 +66,17 @@ fn expect_answered_or_closed(t: &Test, qos: u8, excess: usize, answers: &[Packet
     let (topic, payload) = message_filling(client.capacity() + excess, qos, long_topic);
     let message = publish(&topic, &payload).qos(qos, 0x1234);
     client.receive(if resent { message.dup().retain(true) } else { message });
-    t.expect_whole_or_undelivered(&topic, payload)?;
+    t.expect_whole_or_undelivered(&topic, &payload)?;
     if !t.network.is_open() {
         t.meets_no_statement("the client closes");
+        return client.expect_closed();
+    }
+    t.expect_sent(answers.to_vec()).violates("4.8.0-2")?;
+    client.expect_alive()?;
+    // Nothing of the first may be left over for a second.
+    client.receive(publish(&topic, &payload).qos(qos, 0x1234));
+    t.expect_whole_or_undelivered(&topic, payload)?;
+    if !t.network.is_open() {
         return client.expect_closed();
     }
     t.expect_sent(answers.to_vec()).violates("4.8.0-2")?;
@@ -93,7 +105,7 @@ fn qos2_is_not_dropped_in_silence(t: &Test) -> Outcome {
 /// bytes wraps.
 #[case(finding = "F-54")]
 fn length_does_not_wrap(t: &Test) -> Outcome {
-    let length = t.each("Remaining Length", [65_532, 65_536, 65_539, 65_542]);
+    let length = t.each("Remaining Length", [65_532, 65_535, 65_536, 65_539, 65_542]);
     let client = small_client(t)?;
     // A length that wraps ends the packet at its "x". A count that wraps keeps only the packet's end.
     let filling = abc(length - 6 - 2 * forged().len());

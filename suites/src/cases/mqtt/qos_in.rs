@@ -148,26 +148,52 @@ fn expect_repeat_not_delivered(
     client: Client,
     between: impl FnOnce() -> Outcome,
 ) -> Outcome {
-    pairwise!(t; other_messages = [0, 1, 4], repeats = [1, 2], id = [7, 0xff00]);
+    pairwise!(t;
+        other_messages = [0, 1, 4, 16],
+        repeats = [1, 2],
+        id = [7, 0xff00, 0xffff],
+        flags = [Flags::Dup, Flags::Plain, Flags::DupAndRetain],
+        has_stream = [false, true],
+    );
+    if has_stream {
+        client.with(Extension::SetStream)?;
+    }
     let message = publish("a/b", "hi").qos2(id);
     client.receive(&message);
     t.expect_lawful()?;
     t.given(|| t.expect_sent([pubrec(id)]))?;
     // One exchange ends and the others stay open, so the client must hold more than the last id.
-    (1..=other_messages).for_each(|other| client.receive(publish("o", "").qos2(other)));
-    if other_messages > 0 {
-        client.receive(pubrel(1));
+    // Each of their ids differs from it in one bit.
+    let others: Vec<u16> = (0..other_messages).map(|nth| id ^ 1 << ((8 + 7 * nth) % 16)).collect();
+    others.iter().for_each(|other| client.receive(publish("o", "").qos2(*other)));
+    if other_messages > 4 && !t.network.is_open() {
+        t.skip("the client closes rather than hold so many ids");
     }
+    others.iter().take(1).for_each(|other| client.receive(pubrel(*other)));
     between()?;
     t.sent();
     t.mute(Request::Pubrec);
     for _ in 0..repeats {
-        client.receive(message.clone().dup());
+        client.receive(flags.on(message.clone()));
         t.expect_sent([pubrec(id)]).violates("4.3.3-2")?;
     }
     client.receive(pubrel(id));
-    let deliveries = t.delivered().iter().filter(|it| it.topic == b"a/b").count();
-    expect_eq("deliveries", deliveries, 1).violates(if deliveries > 1 { "4.3.3-2" } else { "" })
+    others.iter().skip(1).for_each(|other| client.receive(pubrel(*other)));
+    let (its, rest): (Vec<_>, Vec<_>) =
+        t.delivered().into_iter().partition(|it| it.topic == b"a/b");
+    expect_eq("deliveries", its.len(), 1).violates(if its.len() > 1 { "4.3.3-2" } else { "" })?;
+    expect_eq("deliveries of the other messages", rest.len(), others.len())?;
+    let copies = t.streamed().windows(2).filter(|bytes| bytes == b"hi").count();
+    expect(copies <= 1, "the stream gets the payload once", format_args!("{copies} times"))?;
+    expect_taken_as_new(t, client, id)
+}
+
+/// A QoS 2 message under this id is delivered, though it says that it has been sent before.
+fn expect_taken_as_new(t: &Test, client: Client, id: u16) -> Outcome {
+    t.mute(Request::Pubrec);
+    client.receive(publish("a/b", "new").qos2(id).dup());
+    client.receive(pubrel(id));
+    t.expect_delivered([("a/b", "new")])
 }
 
 /// Until its PUBREL, however late, a repeat of a QoS 2 message draws PUBREC but is not delivered.
@@ -186,8 +212,36 @@ fn qos2_repeat_after_resuming_is_not_delivered(t: &Test) -> Outcome {
     let client = holding_pubrel(t, resuming())?;
     expect_repeat_not_delivered(t, client, || {
         lose_connection(t, client)?;
+        if t.each("after a refusal", [false, true]) {
+            t.answer(Request::Connect, connack(3));
+            t.given(|| client.must_fail(resuming()))?;
+        }
         client.connected_with(resuming()).map(drop)
     })
+}
+
+/// An id is remembered only while its session lasts, whether the client or the broker ends that.
+#[case(finding = "F-21", needs(ReceiveQos2, KeepSession))]
+fn qos2_id_is_forgotten_with_its_session(t: &Test) -> Outcome {
+    pairwise!(t; first_is_clean = [false, true], next_is_clean = [false, true], disconnects = [false, true]);
+    let client = holding_pubrel(t, plain_connect().clean(first_is_clean))?;
+    expect_repeat_is_held(t, client)?;
+    if disconnects {
+        client.call(Call::Disconnect);
+    }
+    lose_connection(t, client)?;
+    t.answer(Request::Connect, connack(0));
+    client.connected_with(plain_connect().clean(next_is_clean))?;
+    t.delivered();
+    expect_taken_as_new(t, client, 7)
+}
+
+/// The id 7 is left open, and the client is seen to remember it.
+fn expect_repeat_is_held(t: &Test, client: Client) -> Outcome {
+    let message = publish("a/b", "old").qos2(7);
+    client.receive(message.clone().then(message.dup()));
+    let deliveries = t.delivered().len();
+    expect(deliveries <= 1, "at most one delivery", deliveries)
 }
 
 /// Every PUBREL draws a PUBCOMP: one that is repeated, one for no message, and one that follows a reconnect.

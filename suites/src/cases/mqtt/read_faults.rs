@@ -107,6 +107,8 @@ impl<'a> Conversation<'a> {
             t.expect_delivered(messages()).violates("4.8.0-2")?;
             return self.expect_answered(t);
         }
+        // A false message is the model's to report, so that it is charged to its finding.
+        t.expect_lawful()?;
         self.client.expect_closed()?;
         self.client.expect_reconnects_and(|| expect_delivered_a_start(t, messages()))
     }
@@ -171,8 +173,20 @@ pub fn expect_no_forgery(t: &Test, disturb: impl Fn(Client, &[u8], usize)) -> Ou
     };
     let payload = Packet(abc(filling).into()).then(forged());
     let packet = publish("a/b", &payload);
-    disturb(client, &packet, if part == "the length" { 2 } else { packet.len() - forged().len() });
-    t.expect_whole_or_undelivered("a/b", &payload)?;
+    let at = if part == "the length" { 2 } else { packet.len() - forged().len() };
+    disturb(client, &packet, at);
+    expect_whole_or_closed(t, client, sink, &payload)?;
+    // Nothing of the first fault may be left over for a second.
+    if !t.network.is_open() {
+        client.connected()?;
+    }
+    disturb(client, &packet, at);
+    expect_whole_or_closed(t, client, sink, &payload)?;
+    client.with(Extension::SetCallback(true))?.expect_alive_or_closed()
+}
+
+fn expect_whole_or_closed(t: &Test, client: Client, sink: Sink, payload: &Packet) -> Outcome {
+    t.expect_whole_or_undelivered("a/b", payload)?;
     if !t.network.is_open() {
         let streamed = t.streamed();
         expect(
@@ -182,8 +196,7 @@ pub fn expect_no_forgery(t: &Test, disturb: impl Fn(Client, &[u8], usize)) -> Ou
         )?;
         return client.expect_closed();
     }
-    t.expect_streamed(if sink.has_stream() { &payload[..] } else { &[] })?;
-    client.with(Extension::SetCallback(true))?.expect_alive()
+    t.expect_streamed(if sink.has_stream() { &payload[..] } else { &[] })
 }
 
 /// However the broker's bytes are split in two, every packet is handled.
@@ -241,6 +254,21 @@ fn drop_is_noticed_at_once(t: &Test) -> Outcome {
     expect_no_waiting(t)
 }
 
+/// The same holds when the broker closes while the client is waiting, and no byte is made up.
+#[case(finding = "F-16")]
+fn close_is_noticed_at_once(t: &Test) -> Outcome {
+    let message = publish("a/b", "hello");
+    pairwise!(t; bytes = [1, 2, 3, 5, 11], delay = [5, 200], sink = Sink::all(t));
+    let client = connected_with(t, Buffer::Default, sink)?;
+    t.send(&message[..bytes]);
+    t.step(Fault::Close(delay));
+    client.run(delay + TOLERANCE);
+    t.expect_nothing_delivered()?;
+    let streamed = t.streamed();
+    expect(b"hell".starts_with(&streamed), "streams only what came", format_args!("{streamed:?}"))?;
+    expect_no_waiting(t)
+}
+
 /// Wherever the broker stalls for longer than the time-out, the client resumes the packet or closes.
 #[case(finding = "F-14", checks = "4.8.0-2")]
 fn stall_at_every_byte(t: &Test) -> Outcome {
@@ -256,7 +284,8 @@ fn stall_at_every_byte_of_a_handshake(t: &Test) -> Outcome {
 /// The rest of a stalled message is never delivered as a message of its own.
 #[case(finding = "F-14", checks = "4.8.0-2")]
 fn stall_forges_no_message(t: &Test) -> Outcome {
+    let stall = std::cell::OnceCell::new();
     expect_no_forgery(t, |client, packet, at| {
-        stall_inside(t, client, packet, at, t.each("stall", stalls(t)))
+        stall_inside(t, client, packet, at, *stall.get_or_init(|| t.each("stall", stalls(t))))
     })
 }

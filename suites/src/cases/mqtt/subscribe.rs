@@ -122,8 +122,8 @@ pub fn expect_refusal_seen(t: &Test, latency: Millis) -> Outcome {
     let calls =
         [Call::subscribe("a/b"), Call::subscribe_at("a/b", 0), Call::subscribe_at("a/b", 1)];
     let call = t.each_offered_call(calls);
-    pairwise!(t; behind_a_message = [false, true], another_follows = [false, true]);
-    let client = t.connected()?;
+    pairwise!(t; behind_a_message = [false, true], another_follows = [false, true], sink = Sink::all(t));
+    let client = connected_with(t, Buffer::Default, sink)?;
     t.given(|| {
         client
             .must(call.clone())

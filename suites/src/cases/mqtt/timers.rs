@@ -1,5 +1,6 @@
 //! Settings so large that a timer in too few bits would fire early.
 
+use crate::cases::mqtt::connack::expect_gives_up;
 use crate::cases::mqtt::keep_alive::expect_few_pings;
 use crate::cases::prelude::*;
 
@@ -33,12 +34,18 @@ fn patient(t: &Test) -> Outcome<(Client<'_>, Millis)> {
     Ok((client, (t.timeout() / 16).min(5000)))
 }
 
-/// With a long time-out, the client waits for a CONNACK that takes a few seconds.
+/// With a long time-out, the client waits for a CONNACK that takes a few seconds, but not for ever.
 #[case(finding = "F-59", needs(SetSocketTimeout))]
 fn long_timeout_awaits_connack(t: &Test) -> Outcome {
     let (client, wait) = patient(t)?;
     t.step(Stimulus::answer(Request::Connect, connack(0)).after(wait));
-    client.must(plain_connect())
+    client.must(plain_connect())?;
+    // One setting past 16 bits of milliseconds is short enough to wait out.
+    if t.timeout() != 66_000 {
+        return Ok(());
+    }
+    lose_connection(t, client)?;
+    expect_gives_up(t, client)
 }
 
 /// With a long time-out, the client waits for the rest of a packet that stalls for a few seconds.

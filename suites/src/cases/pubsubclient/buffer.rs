@@ -223,7 +223,9 @@ fn has_a_spare_byte_at_any_size(t: &Test) -> Outcome {
     let usual = t.defaults().buffer;
     let sizes =
         t.each("sizes", [[usual, usual], [usual, usual + 1], [600, 129], [32, 255], [32, 65_535]]);
-    let client = sizes.into_iter().try_fold(t.client()?, Client::with_buffer)?;
+    let client = t.client()?.with_buffer(sizes[0])?;
+    // A size that is refused must leave the buffer as it was.
+    client.with(Call::SetBufferSize(sizes[1] as u32))?.with_buffer(sizes[1])?;
     leaves_room_for_a_nul(t, client.connected()?, 0, 0, false)
 }
 
@@ -238,20 +240,29 @@ fn has_a_spare_byte_in_stream_mode(t: &Test) -> Outcome {
     leaves_room_for_a_nul(t, client, bytes_over as isize, qos, false)
 }
 
+/// Where the two buffers are sized apart, either one alone is tiny too.
+fn with_a_tiny_buffer<'a>(t: &Test, client: Client<'a>, size: usize) -> Outcome<Client<'a>> {
+    let apart = unequal_resizes(t, size, SMALL_BUFFER);
+    client.with(t.each_offered_call([Call::SetBufferSize(size as u32)].into_iter().chain(apart)))
+}
+
 /// A buffer too small for a CONNECT's fixed part is refused, or `connect` stays inside it.
 #[case(finding = "F-47", sanitized, needs(SetBufferSize))]
 fn tiny_at_connect(t: &Test) -> Outcome {
-    let size = t.each("size", [1, 5].into_iter().chain(12..=19));
-    let client = t.client()?.with_buffer(size)?;
-    t.expect_whole_or_refused(client.tries(plain_connect()), |_| {
-        connect_packet(t, 0x02, &[CLIENT_ID])
-    })
+    let size = t.each("size", [1, 3, 5].into_iter().chain(12..=19));
+    let client = with_a_tiny_buffer(t, t.client()?, size)?;
+    // With room to send but not for the CONNACK, the connect may fail after its CONNECT.
+    let has_connected = client.tries(plain_connect());
+    if client.send_capacity() > client.capacity() {
+        return expect_all_or_nothing(t, connect_packet(t, 0x02, &[CLIENT_ID]));
+    }
+    t.expect_whole_or_refused(has_connected, |_| connect_packet(t, 0x02, &[CLIENT_ID]))
 }
 
 /// A buffer of a few bytes is refused, or the connected client stays inside it whatever it does.
 #[case(finding = "F-47", sanitized, needs(SetBufferSize))]
 fn tiny_while_connected(t: &Test) -> Outcome {
-    let size = t.each("size", [1, 3, 4, 6]);
+    let size = t.each("size", [1, 3, 4, 5, 6]);
     let requests = [
         Call::Disconnect,
         Publish::bytes("a", "x").into(),
@@ -263,7 +274,7 @@ fn tiny_while_connected(t: &Test) -> Outcome {
     let inbound = inbound.map(|packet| Step::from(Stimulus::send(packet))).into_iter();
     let others = inbound.chain([Step::Wait(t.keep_alive() + TOLERANCE)]);
     let step = t.each_step(requests.map(Step::Call).into_iter().chain(others));
-    let client = t.connected()?.with_buffer(size)?;
+    let client = with_a_tiny_buffer(t, t.connected()?, size)?;
     t.step(step);
     client.poll();
     t.expect_whole_or_undelivered("a", "")?;

@@ -7,8 +7,8 @@ use crate::cases::prelude::*;
 /// closes, or is in step once the message has passed.
 #[case(finding = "F-03", checks = "4.8.0-2")]
 fn does_not_drain(t: &Test) -> Outcome {
-    pairwise!(t; bytes_over = [1, 2, 3, 200, 65_536], qos = 0..=1);
-    let client = connected_with(t, Buffer::Default, Sink::Callback)?;
+    pairwise!(t; bytes_over = [1, 2, 3, 200, 65_536], qos = 0..=1, buffer = Buffer::all(t));
+    let client = connected_with(t, buffer, Sink::Callback)?;
     let message = publish("a/b", payload_filling(client.capacity() + bytes_over, qos)).qos(qos, 7);
     let (start, end) = message.split_at(message.len() - 8);
     t.send(start);

@@ -22,10 +22,10 @@ fn failed_read_forges_no_message(t: &Test) -> Outcome {
 /// Reads that go on failing do not hold `loop` past the time-out, and then do not count as data.
 #[case(finding = "F-15", needs(SetSocketTimeout))]
 fn failing_reads_time_out(t: &Test) -> Outcome {
-    let at = t.each("after byte", [1, 8]);
-    let client = connected_with(t, Buffer::Default, Sink::Callback)?;
+    pairwise!(t; after_byte = [1, 2, 3, 8, 11], sink = sinks_with_a_callback(t));
+    let client = connected_with(t, Buffer::Default, sink)?;
     // Each takes a millisecond.
-    fail_reads(t, client, &publish("a/b", "hello"), at, 3 * t.timeout() as usize);
+    fail_reads(t, client, &publish("a/b", "hello"), after_byte, 3 * t.timeout() as usize);
     expect_bounded(t)?;
     t.expect_whole_or_undelivered("a/b", "hello")?;
     client.expect_alive_or_closed()

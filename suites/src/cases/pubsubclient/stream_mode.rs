@@ -48,14 +48,34 @@ fn takes_more_than_64_kib(t: &Test) -> Outcome {
     client.with(Extension::SetCallback(true))?.expect_alive()
 }
 
+/// A message whose size is 0 or little more in 16 bits is streamed, announced to the callback and
+/// acknowledged, unless the client closes.
+#[case(finding = "F-54", needs(SetStream))]
+fn announces_a_message_of_64_kib(t: &Test) -> Outcome {
+    let (over, qos) = (t.each("bytes over 64 KiB", [0, 1, 4, 8]), t.each("QoS", 0..=1));
+    let payload = payload_filling(65_536 + over, qos);
+    let client = connected_with(t, Buffer::Default, Sink::CallbackAndStream)?;
+    // Whether the callback can read all that it is given is another finding's matter.
+    t.call(Reaction::Glance);
+    t.send(publish("a/b", &payload).qos(qos, 7));
+    t.unrecorded("loop(), as it writes to the stream", || client.poll());
+    let streamed = t.streamed();
+    if streamed.is_empty() {
+        return client.expect_closed();
+    }
+    expect_eq("bytes streamed", streamed, hex("").then(payload))?;
+    t.expect_delivered([("a/b", "")])?;
+    t.expect_sent((qos == 1).then(|| puback(7)))
+}
+
 /// Of a payload larger than the buffer, the callback is given only what was kept.
 #[case(finding = "F-52", needs(SetStream))]
 fn gives_the_callback_what_was_kept(t: &Test) -> Outcome {
     let qos = t.each("QoS", 0..=1);
-    pairwise!(t; bytes_over = [1, 2, 3, 8, 256, 1000], buffer = Buffer::all(t));
+    pairwise!(t; bytes_over = [1, 2, 3, 8, 256, 1000], buffer = Buffer::all(t), flags = Flags::ALL);
     let client = connected_with(t, buffer, Sink::CallbackAndStream)?;
     let payload = payload_filling(client.capacity() + bytes_over, qos);
-    client.receive(publish("a/b", &payload).qos(qos, 7));
+    client.receive(flags.on(publish("a/b", &payload).qos(qos, 7)));
     t.expect_streamed(&payload)?;
     let delivered = t.delivered();
     let is_start = matches!(&delivered[..], [only] if only.topic == b"a/b" && payload.as_bytes().starts_with(&only.payload));
@@ -100,10 +120,10 @@ fn needs_no_callback(t: &Test) -> Outcome {
 /// With a stream set, a topic or packet id that ends past the buffer is never read from there.
 #[case(finding = "F-02", needs(SetStream))]
 fn topic_longer_than_the_buffer(t: &Test) -> Outcome {
-    pairwise!(t; bytes_over = [1, 2, 10], qos = 0..=1, buffer = Buffer::all(t));
+    pairwise!(t; bytes_over = [1, 2, 10], qos = 0..=1, buffer = Buffer::all(t), flags = Flags::ALL);
     let client = connected_with(t, buffer, Sink::CallbackAndStream)?;
     let (topic, _) = message_filling(client.capacity() + bytes_over, qos, true);
-    client.receive(publish(&topic, "x").qos(qos, 0x1234));
+    client.receive(flags.on(publish(&topic, "x").qos(qos, 0x1234)));
     t.expect_whole_or_undelivered(&topic, "x")?;
     if t.network.is_open() {
         t.expect_sent((qos == 1).then(|| puback(0x1234)))?;
