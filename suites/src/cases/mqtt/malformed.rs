@@ -46,6 +46,8 @@ fn expect_unused(t: &Test, client: Client, sink: Sink, packet: Packet) -> Outcom
             t.meets_no_statement("with no callback, the client ignores the packet");
         }
     }
+    // The packet is whole, so a client that waits is reading into the next one.
+    expect_no_waiting(t)?;
     expect_all_or_nothing(t, disconnect())
 }
 

@@ -52,7 +52,7 @@ fn takes_more_than_64_kib(t: &Test) -> Outcome {
 /// acknowledged, unless the client closes.
 #[case(finding = "F-54", needs(SetStream))]
 fn announces_a_message_of_64_kib(t: &Test) -> Outcome {
-    let (over, qos) = (t.each("bytes over 64 KiB", [0, 1, 4, 8]), t.each("QoS", 0..=1));
+    let (over, qos) = (t.each("bytes over 64 KiB", [0, 1, 4, 16]), t.each("QoS", 0..=1));
     let payload = payload_filling(65_536 + over, qos);
     let client = connected_with(t, Buffer::Default, Sink::CallbackAndStream)?;
     // Whether the callback can read all that it is given is another finding's matter.
