@@ -278,7 +278,7 @@ impl Exposure {
             SetServer(server) => self.server(server),
             // The message may still be unread.
             SetCallback(false) => self.meet([(NoCallback, self.has_received_qos)]),
-            CopyClient { .. } | AssignTemporary | AssignToOther => self.meet([(Copied, true)]),
+
             CopyClient { .. } | AssignTemporary | AssignToOther | AssignToSecond | AssignToSelf => {
                 self.meet([(Copied, true)])
             }
