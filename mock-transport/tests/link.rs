@@ -44,6 +44,26 @@ fn a_scripted_answer_is_given_once_and_a_muted_broker_gives_none() {
 }
 
 #[test]
+fn the_broker_holds_an_answer_until_its_own_packet_is_whole() {
+    let ((network, link), message) = (connected(), publish("a", "x"));
+    network.script(Stimulus::send(&message[..3]));
+    link.write(&pingreq());
+    network.script(Stimulus::send(&message[3..]));
+    assert_eq!(link.read_available(), *message.then(pingresp()));
+}
+
+#[test]
+fn the_broker_closes_after_a_refusal() {
+    let network = Network::new();
+    network.script(Stimulus::answer(Request::Connect, connack(5)));
+    let link = network.link();
+    link.connect("broker.test", 1883);
+    link.write(&connect("n1", 15));
+    assert_eq!(link.read_available(), *connack(5));
+    assert!(!network.is_up());
+}
+
+#[test]
 fn a_session_is_present_until_a_clean_connect() {
     let link = Network::new().link();
     let present = [0, 0, 2, 0].map(|flags| {

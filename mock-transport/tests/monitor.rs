@@ -108,6 +108,7 @@ fn catches_a_violation_after_connect(#[case] stream: &str, #[case] rule: &str) {
 #[case::wildcards(CLEAN, "82 0a 00 01 00 05 2b 2f 2b 2f 23 02")]
 #[case::id_freed_by_its_ack(CLEAN, "32 05 00 01 61 00 01; <40 02 00 01; 32 05 00 01 61 00 01")]
 #[case::retry_on_a_live_link(CLEAN, "32 05 00 01 61 00 01; 3a 05 00 01 61 00 01")]
+#[case::subscribe_sent_again(CLEAN, "82 06 00 01 00 01 61 00; 82 06 00 01 00 01 61 00")]
 #[case::one_id_both_ways(CLEAN, "32 05 00 01 61 00 01; <32 05 00 01 61 00 01; 40 02 00 01")]
 #[case::repeated_pubrel(CLEAN, "34 05 00 01 61 00 01; <50 02 00 01; 62 02 00 01; 62 02 00 01")]
 #[case::pubcomp_for_any_pubrel(CLEAN, "<62 02 00 09; 70 02 00 09")]

@@ -9,7 +9,7 @@ const CONNECTS: &str = "if (connected()) return true;";
 #[rstest]
 #[case::a_leak("static void* volatile kept; kept = malloc(8);")]
 #[case::a_crash_in_some_cases("if (user) abort();")]
-#[case::a_wrong_byte("keepAlive_ = 7;")]
+#[case::a_wrong_byte("keepAliveSeconds_ = 7;")]
 fn one_fault_is_told_briefly_and_can_be_accepted(#[case] fault: &str) {
     let user = User::with_library();
     user.run("--library lib --bless").ends(GREEN);
@@ -30,12 +30,12 @@ fn an_accepted_fault_hides_no_other() {
     user.plant_in_publish("retained = false;");
     user.run("--library lib publish:: --bless --accept 'no retain'").ends(GREEN);
     user.edit("lib/requests.cpp", "retained = false;", "retained = false; if (!length) abort();");
-    user.run("--library lib publish::").ends(RED).says("SIGABRT");
+    user.run("--library lib publish::").ends(RED).says("ABRT");
 }
 
 #[rstest]
 #[case::cannot_connect("connection.cpp", CONNECTS, "return false;")]
-#[case::hangs_up_on_every_message("delivery.cpp", "callback_(", "disconnect(), (void)(")]
+#[case::hangs_up_on_every_message("delivery.cpp", "if (qos == 3) return", "if (qos <= 3) return")]
 fn a_client_that_fails_the_control_hardens_nothing(
     #[case] file: &str,
     #[case] from: &str,

@@ -64,6 +64,7 @@ fn a_failed_expectation_names_its_line() {
 #[rstest]
 #[case::a_close("rx 00 00", "DEFECT_F18", "MQTT-4.8.0-1")]
 #[case::a_late_close("rx 00 00 after=900ms\nrun 1s", "DEFECT_F18", "MQTT-4.8.0-1")]
+#[case::bytes_that_come_after_it("rx 00 00 after=20s\nrun", "DEFECT_F18", "MQTT-4.8.0-1")]
 #[case::an_acknowledgement(
     "set-callback null\nrx 32 05 00 01 61 00 07",
     "DEFECT_F17",
@@ -92,7 +93,7 @@ fn what_is_owed_after_the_last_line_is_judged(
 #[case("", "it has no step")]
 #[case::never_connects("rx 30 04 00 01 61 62\nrun", "there is no verdict")]
 #[case::before_the_connection("rx 30 04 00 01 61 62\nconnect \"n1\"\nrun", "there is no verdict")]
-#[case::after_the_end("connect \"n1\"\nrx 00 00 after=20s\nrun", "there is no verdict")]
+
 fn a_bad_scenario_cannot_run(#[case] text: &str, #[case] complaint: &str) {
     let user = User::new();
     user.write("a.scenario", text);
@@ -107,7 +108,7 @@ fn a_bad_scenario_cannot_run(#[case] text: &str, #[case] complaint: &str) {
 fn the_timeline_of_a_failed_case_replays_red(#[case] defect: &str, #[case] selection: &str) {
     let (user, faulty) = (User::new(), format!("--subject reference --define DEFECT_{defect}"));
     let run = user.run(&format!("{faulty} --quiet {selection}")).ends(RED);
-    let timeline = run.text.lines().skip_while(|line| !line.starts_with("timeline:")).skip(1);
+    let timeline = run.text.lines().skip_while(|line| !line.trim_start().starts_with("0ms "));
     user.write(
         "a.scenario",
         Vec::from_iter(timeline.take_while(|line| !line.is_empty())).join("\n"),

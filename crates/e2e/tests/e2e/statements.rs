@@ -15,16 +15,17 @@ use crate::user::*;
     "4.3.3-2",
     "not-exercised"
 )]
-#[case::never_resends(
-    "--subject reference --define DEFECT_NONE_NEVER_RETRIES",
-    "3.1.3-2",
+#[case::never_resends("--subject reference --define DEFECT_F48", "3.1.3-2", "not-exercised")]
+#[case::never_resends_nor_discards(
+    "--subject reference --define DEFECT_F48",
+    "3.1.2-6",
     "not-exercised"
 )]
 #[case::short_ids("--subject reference --define DEFECT_BASELINE_SHORT_IDS", "3.1.3-4", "met")]
 #[case::a_long_call_inside_the_keep_alive("--subject sample", "3.1.2-23", "met")]
 fn stands_so(#[case] subject: &str, #[case] statement: &str, #[case] verdict: &str) {
     let user = User::new();
-    user.run(&format!("{subject} --bless --report out"));
+    user.run(&format!("{subject} --statement {statement} --bless --report out"));
     let report = user.report();
     assert_eq!(
         entry(&report["statements"], "id", &format!("MQTT-{statement}"))["verdict"],

@@ -98,7 +98,11 @@ fn a_crash_is_expected_only_if_listed(
     #[case] words: &str,
 ) {
     let user = User::with_library();
-    user.plant_in_publish("abort();");
+    user.edit(
+        "lib/outbound.cpp",
+        "bytes += taken;",
+        "if (taken < offered) __builtin_abort();\nbytes += taken;",
+    );
     user.write("findings.toml", format!("[subjects.mine.findings]\nF-05 = {entry}"));
     user.run("--library lib --exact write_faults::short_publish").ends(status).says(words);
 }
@@ -210,7 +214,7 @@ fn a_failure_explains_itself_and_its_rerun_command_works() {
     let run = run
         .says("0ms  | tx 10 0e 00 04")
         .says("# CONNECT \"n1\"")
-        .says("rx 30 02 01 00")
+        .says("rx 30 06 01 00")
         .says("delivery.cpp:");
     let rerun = run.text.lines().find_map(|line| line.strip_prefix("rerun:")).unwrap();
     let again = Run::of(user.program("sh").args(["-c", rerun])).ends(RED);

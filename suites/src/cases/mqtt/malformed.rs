@@ -90,7 +90,7 @@ fn id_past_the_packet(t: &Test) -> Outcome {
     rejects_a_cut_id(t, 1)
 }
 
-/// The same holds at QoS 2.
+/// A QoS 2 PUBLISH that ends before its packet id does is rejected, and not acknowledged.
 #[case(finding = "F-02", needs(ReceiveQos2), checks = "4.8.0-1")]
 fn qos2_id_past_the_packet(t: &Test) -> Outcome {
     rejects_a_cut_id(t, 2)
@@ -186,7 +186,7 @@ fn packet_id_zero(t: &Test) -> Outcome {
     rejects_message(t, 1, t.each("packet", [message.clone(), message.dup()]))
 }
 
-/// The same holds at QoS 2.
+/// A QoS 2 PUBLISH with a packet id of 0 is rejected.
 #[case(finding = "F-20", needs(ReceiveQos2), checks = "4.8.0-1")]
 fn qos2_packet_id_zero(t: &Test) -> Outcome {
     let message = publish("a", "hi").qos2(0);

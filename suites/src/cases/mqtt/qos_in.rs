@@ -132,7 +132,7 @@ fn qos2_id_is_free_after_pubcomp(t: &Test) -> Outcome {
 }
 
 /// In a clean session, an id that the last session left open denotes a new message.
-#[case(finding = "F-09", needs(ReceiveQos2, KeepSession), checks = "3.1.2-6")]
+#[case(finding = "F-09", needs(ReceiveQos2, KeepSession))]
 fn qos2_id_is_free_in_a_clean_session(t: &Test) -> Outcome {
     let client = holding_pubrel(t, resuming())?;
     client.receive(publish("a", "old").qos2(7));

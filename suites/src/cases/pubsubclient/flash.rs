@@ -45,7 +45,7 @@ fn fails_without_a_connection(t: &Test) -> Outcome {
     t.client()?.must_refuse(from_flash("a", "x"))
 }
 
-/// A Remaining Length above 65,535 is framed rightly, or refused.
+/// A `publish_P` whose Remaining Length is above 65,535 is framed rightly, or refused.
 #[case(finding = "F-04", needs(PublishP))]
 fn frames_a_payload_over_64_kib(t: &Test) -> Outcome {
     let payload = abc(t.each("length", [65_531, 65_535, 65_536, 131_072]));
