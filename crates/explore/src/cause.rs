@@ -35,11 +35,9 @@ impl Cause {
     /// What a ledger knows a failure's cause by. It holds no figure, text or line number, so that it outlasts edits.
     pub fn signature(failure: &Failure) -> String {
         if failure.symptom == Symptom::Unexpected {
-            return format!(
-                "expected {}; got {}",
-                plain_words(&failure.expected),
-                plain_words(&failure.actual)
-            );
+            let (expected, actual) = (plain_words(&failure.expected), plain_words(&failure.actual));
+            // A ledger's values lose their outer spaces.
+            return format!("expected {expected}; got {actual}").trim_end().into();
         }
         let cause = Self::of(failure);
         let words = if failure.gravity() == 3 && failure.symptom == Symptom::Corruption {

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow, bail, ensure};
 use conform_explore::Cause;
 use conform_harness::subject::{Description, Subject, Variant};
 use conform_harness::sweep::Sweep;
@@ -89,6 +89,13 @@ impl<'a> Executor<'a> {
                 !probed.failures().any(|failure| failure.actual.contains(SPEAKS_3_1)),
                 "the client speaks MQTT 3.1 (its CONNECT says MQIsdp), and this suite tests 3.1.1"
             );
+            let skipped = probed.points.iter().map(|point| match &point.idle {
+                Some((Idle::Skipped, why)) => Some(why),
+                _ => None,
+            });
+            if let Some(why) = skipped.collect::<Option<Vec<_>>>().and_then(|mut all| all.pop()) {
+                bail!("this is another API, on which no case can run: {why}");
+            }
             for point in probed.points {
                 point
                     .path

@@ -94,3 +94,16 @@ fn a_copy_that_sends_the_connect_of_mqtt_3_1_gets_one_message() {
     let run = user.run("--library lib --no-sanitize").ends(COULD_NOT_RUN).says("speaks MQTT 3.1");
     assert!(run.text.lines().count() < 12, "{}", run.text);
 }
+
+#[test]
+fn a_copy_that_takes_no_callback_of_the_usual_kind_gets_one_message() {
+    let user = User::new();
+    let header =
+        "struct PubSubClient { void setServer(const char*, int) {} void setClient(Client&) {}
+        bool connect(const char*) { return false; } bool loop() { return false; } };";
+    user.write("lib/PubSubClient.h", format!("#include <Client.h>\n{header}"));
+    user.run("--library lib --no-sanitize")
+        .ends(COULD_NOT_RUN)
+        .says("another API")
+        .never_says("test result");
+}

@@ -107,7 +107,9 @@ impl Table {
             return Charge::Nobody;
         }
         // The words of a failed check say too little to tell a finding's from a deviation's.
-        if let Some(name) = self.deviation_for(failure).filter(|_| !is_own_check || own.is_none()) {
+        let is_the_findings =
+            is_own_check && own.is_some_and(|own| own.is_triggered(failure.triggers));
+        if let Some(name) = self.deviation_for(failure).filter(|_| !is_the_findings) {
             return Charge::Deviation(name.into());
         }
         if own.is_some_and(|own| own.explains(failure)) && failure.is_conclusive() {
