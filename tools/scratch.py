@@ -84,6 +84,9 @@ class Scratch:
         units = []
         for log in (self.folder / "log").iterdir():
             words = os.fsdecode(log.read_bytes()).split("\0")[:-1]
+            # The suite also asks the compiler where it looks for headers.
+            if "-MD" not in words:
+                continue
             start, end = words.index("-MD"), words.index("-o") + 2
             source, output = Path(words[end - 3]), Path(words[end - 1])
             if output.exists():

@@ -19,7 +19,7 @@ from scratch import GREEN, RED, CannotRunError, Scratch, Unit, compiler, reporte
 
 # Selecting a case that needs one of these costs a further build.
 COSTLY_NEEDS = {"transfer-limit", "wide-transfer-limit", "std-function"}
-BUILD_ERROR = re.compile("cannot compile |cannot link the library")
+BUILD_ERROR = re.compile("cannot compile |cannot link the library|another API")
 
 
 class Fate(StrEnum):
@@ -104,7 +104,7 @@ class Trials:
         if done.returncode != RED:
             return None if done.returncode == GREEN else not_built(done.stderr)
         red = [case for case in reported_cases(report) if case["verdict"] == "red"]
-        if all(BUILD_ERROR.search(case["reason"]) for case in red):
+        if all(BUILD_ERROR.search(json.dumps(case["failure"])) for case in red):
             return Result(Fate.NOT_BUILT)
         failed = [case["name"] for case in red if set(case["failure_kinds"]) - {"setup", "harness"}]
         return Result(Fate.CAUGHT, red[0]["name"], failed)
