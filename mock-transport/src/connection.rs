@@ -18,6 +18,8 @@ pub struct Connection {
     /// Pieces that have yet to arrive, each with its time.
     pub on_the_way: VecDeque<(Millis, Vec<u8>)>,
     pub closes_at: Option<Millis>,
+    /// Until then nothing is available, whatever has arrived.
+    pub paused_until: Option<Millis>,
     /// The faults that count bytes, each holding the count that is left.
     pub faults: Vec<Fault>,
     /// All that the broker has put on its way, cut into packets.
@@ -77,12 +79,19 @@ impl Connection {
     }
 
     pub fn next_event(&self) -> Option<Millis> {
-        self.on_the_way.front().map(|(at, _)| *at).into_iter().chain(self.closes_at).min()
+        self.on_the_way
+            .front()
+            .map(|(at, _)| *at)
+            .into_iter()
+            .chain(self.closes_at)
+            .chain(self.paused_until)
+            .min()
     }
 
     pub fn go_down(&mut self) {
         self.down = true;
         self.closes_at = None;
+        self.paused_until = None;
         self.on_the_way.clear();
     }
 
@@ -112,10 +121,24 @@ impl Connection {
         position.map(|position| self.faults.remove(position)).is_some()
     }
 
+    /// Whether a fault makes this read fail.
+    pub fn fails_read(&mut self, now: Millis) -> bool {
+        let pause = self.faults.iter().find_map(|fault| match fault {
+            Fault::FailReadAndPause(0, pause) => Some(*pause),
+            _ => None,
+        });
+        // Time brings no more events once the far end has gone.
+        self.paused_until = pause.filter(|_| !self.down).map(|pause| now + pause);
+        self.strikes(pause.map_or(Fault::FailRead(0), |pause| Fault::FailReadAndPause(0, pause)))
+    }
+
     pub fn take_byte(&mut self) -> Option<u8> {
         let byte = self.unread.pop_front()?;
         for fault in &mut self.faults {
-            if let Fault::DropAfterReading(left) | Fault::FailRead(left) = fault {
+            if let Fault::DropAfterReading(left)
+            | Fault::FailRead(left)
+            | Fault::FailReadAndPause(left, _) = fault
+            {
                 *left = left.saturating_sub(1);
             }
         }
@@ -130,7 +153,8 @@ impl Connection {
 
     /// Bytes that a drop is about to lose do not count.
     pub fn available(&self) -> usize {
-        self.faults.iter().fold(self.unread.len(), |count, fault| match fault {
+        let unread = if self.paused_until.is_some() { 0 } else { self.unread.len() };
+        self.faults.iter().fold(unread, |count, fault| match fault {
             Fault::DropAfterReading(left) => count.min(*left),
             _ => count,
         })

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use crate::clock::{FRUITLESS_POLL, GLANCE};
 use crate::connection::Connection;
 use crate::world::World;
-use crate::{Event, Fault, Millis, Traffic};
+use crate::{Event, Millis, Traffic};
 
 /// A byte stream and a clock that behave as Arduino's `Client`, `millis` and `delay` do.
 ///
@@ -100,7 +100,7 @@ impl Link {
         let world = &mut *self.0.borrow_mut();
         let mut byte = None;
         if let Some(connection) = world.connection.as_mut().filter(|open| open.available() > 0) {
-            if connection.strikes(Fault::FailRead(0)) {
+            if connection.fails_read(world.clock.now) {
                 world.show(Traffic::FailedRead);
                 world.record(|| Event::Fault("read() gives -1".into()));
             } else {

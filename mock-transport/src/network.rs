@@ -125,6 +125,11 @@ impl Network {
         self.with_connection(|connection| !connection.down)
     }
 
+    /// Whether a fault hides, for now, the bytes that have arrived.
+    pub fn is_paused(&self) -> bool {
+        self.with_connection(|connection| connection.paused_until.is_some())
+    }
+
     /// How many bytes have arrived and wait to be read.
     pub fn unread(&self) -> usize {
         self.with_connection(Connection::available)

@@ -54,6 +54,8 @@ pub enum Fault {
     DropAfterReading(usize),
     /// After this many more bytes, one `read()` gives -1 although bytes are available.
     FailRead(usize),
+    /// As `FailRead`, and then nothing is available for this long.
+    FailReadAndPause(usize, Millis),
     /// The broker closes, this long after the last byte already on its way.
     Close(Millis),
 }
@@ -140,6 +142,9 @@ impl Display for Fault {
             Self::DropAfterWriting(bytes) => write!(f, "drop-after-writing {bytes}"),
             Self::DropAfterReading(bytes) => write!(f, "drop-after-reading {bytes}"),
             Self::FailRead(bytes) => write!(f, "fail-read {bytes}"),
+            Self::FailReadAndPause(bytes, time) => {
+                write!(f, "fail-read-and-pause {bytes} {}", Span(time))
+            }
             Self::Close(after) => write!(f, "close {}", Span(after)),
         }
     }

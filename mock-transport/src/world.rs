@@ -109,6 +109,8 @@ impl World {
                     tap.show(at, Traffic::Begun(session.arriving()), session);
                 }
                 self.record(|| Event::Received(piece));
+            } else if connection.paused_until == Some(at) {
+                connection.paused_until = None;
             } else {
                 connection.go_down();
                 self.show(Traffic::Down);

@@ -101,6 +101,17 @@ fn read_faults(#[case] fault: Fault, #[case] read: [Option<u8>; 3], #[case] up: 
 }
 
 #[test]
+fn a_pause_hides_bytes_until_it_ends() {
+    let (network, link) = connected();
+    network.script(Stimulus::send([1, 2]));
+    network.script(Fault::FailReadAndPause(1, 50));
+    assert_eq!((link.read(), link.available(), link.read()), (Some(1), 1, None));
+    assert_eq!((link.available(), link.connected()), (0, true));
+    network.advance(50);
+    assert_eq!(link.read(), Some(2));
+}
+
+#[test]
 fn stopping_drops_unread_bytes_and_pending_faults() {
     let (network, link) = connected();
     network.script(Stimulus::send([1]));

@@ -7,6 +7,9 @@ use conform_harness::*;
 /// A buffer that makes the edges cheap to reach.
 pub const SMALL_BUFFER: usize = 64;
 
+/// A size that a setter of 16 bits cuts to one that still works.
+pub const OVER_64_KIB: usize = 65_536 + 512;
+
 /// How the client came by its buffer.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Buffer {
@@ -18,6 +21,8 @@ pub enum Buffer {
     /// In a fork that sizes its two buffers apart.
     LargerIn,
     LargerOut,
+    /// Over 64 KiB where the setter grants that. It is slow to fill, so `all` leaves it out.
+    Largest,
 }
 
 impl Buffer {
@@ -76,10 +81,22 @@ pub fn connected_with(t: &Test, buffer: Buffer, sink: Sink) -> Outcome<Client<'_
         Buffer::Shrunk => client.with_buffer(SMALL_BUFFER)?.connected()?,
         Buffer::Grown => client.with_buffer(larger)?.connected()?,
         Buffer::ResizedLate => client.connected()?.with_buffer(SMALL_BUFFER + 1)?,
+        Buffer::Largest => {
+            t.given(|| Ok(resize(t, client, OVER_64_KIB)))?;
+            client.connected()?
+        }
         Buffer::LargerIn => client.with(buffer_sizes(larger, SMALL_BUFFER))?.connected()?,
         Buffer::LargerOut => client.with(buffer_sizes(SMALL_BUFFER, larger))?.connected()?,
     };
     sink.setters().into_iter().try_fold(client, Client::with)
+}
+
+/// Asks for this size and, if the client takes another or none, for the nearest that it grants.
+pub fn resize(t: &Test, client: Client, size: usize) {
+    if !client.tries(Call::SetBufferSize(size as u32)) || client.capacity() != size {
+        let granted = (t.habits[Habit::LargestBuffer] as usize).max(t.defaults().buffer);
+        client.call(Call::SetBufferSize(size.min(granted) as u32));
+    }
 }
 
 pub fn buffer_sizes(receive: usize, send: usize) -> Call {

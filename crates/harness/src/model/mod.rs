@@ -243,6 +243,7 @@ impl Model {
     /// `loop()` has been called for `time`, until now.
     pub fn ran(&mut self, time: Millis, network: &Network) {
         if !network.is_up()
+            || network.is_paused()
             || self.setup.is_impaired
             || self.trouble.prevents_writing
             || self.is_streaming()

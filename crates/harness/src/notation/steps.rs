@@ -11,7 +11,7 @@ use super::write::SELF_CHECKS;
 use crate::expectation::{Expectation, Pattern};
 use crate::scenario::{Instruction, Step};
 
-const STEPS: [(&str, Read<Step>); 25] = [
+const STEPS: [(&str, Read<Step>); 26] = [
     ("rx", |r| paced(r).map(|(bytes, pace)| Stimulus::Send(bytes, pace).into())),
     ("answer", |r| {
         let request = request(r)?;
@@ -39,6 +39,7 @@ const STEPS: [(&str, Read<Step>); 25] = [
     ("limit-writes", |r| Ok(Fault::LimitWrites(r.number()?).into())),
     ("drop-after-writing", |r| Ok(Fault::DropAfterWriting(r.number()?).into())),
     ("drop-after-reading", |r| Ok(Fault::DropAfterReading(r.number()?).into())),
+    ("fail-read-and-pause", |r| Ok(Fault::FailReadAndPause(r.number()?, r.span()?).into())),
     ("fail-read", |r| Ok(Fault::FailRead(r.number()?).into())),
     ("close", |r| Ok(Fault::Close(if r.at_end() { 0 } else { r.span()? }).into())),
     ("run", |r| Ok(Step::Run(if r.at_end() { 0 } else { r.span()? }))),

@@ -54,8 +54,12 @@ fn expect_unused(t: &Test, client: Client, sink: Sink, packet: Packet) -> Outcom
 /// A topic length that runs past the end of the buffer is rejected.
 #[case(finding = "F-02", checks = "4.8.0-1")]
 fn topic_past_the_buffer(t: &Test) -> Outcome {
-    let (qos, sink) = (t.each("QoS", 0..=1), t.each("sink", Sink::all(t)));
-    let client = connected_with(t, Buffer::Default, sink)?;
+    // In a buffer over 64 KiB every topic length fits, so only the packet's own length bounds it.
+    let largest = t.offers(&Call::SetBufferSize(0)).then_some(Buffer::Largest);
+    let buffer = t.each("buffer", [Buffer::Default].into_iter().chain(largest));
+    let sinks = if buffer == Buffer::Default { Sink::all(t) } else { sinks_with_a_callback(t) };
+    let (qos, sink) = (t.each("QoS", 0..=1), t.each("sink", sinks));
+    let client = connected_with(t, buffer, sink)?;
     // These turn small or negative in 8 or 16 bits, some only once a header and an id are added.
     let wrapping = [0x0101, 0x8000, 0xfff9, 0xfffa, 0xfffc, 0xfffe, 0xffff];
     let length =

@@ -71,13 +71,13 @@ impl<'a> Conversation<'a> {
         Ok(self)
     }
 
-    pub fn with_failed_reads_at_each_byte(self, t: &Test, times: usize) -> Self {
+    pub fn with_failed_reads_at_each_byte(self, t: &Test, failure: ReadFailure) -> Self {
         fail_reads(
             t,
             self.client,
             &self.inbound,
             t.each("after byte", 0..self.inbound.len()),
-            times,
+            failure,
         );
         self
     }
@@ -142,15 +142,41 @@ fn stall_inside(t: &Test, client: Client, bytes: &[u8], at: usize, stall: Millis
     }
 }
 
-/// These bytes arrive, and after `at` of them `read()` fails so many times running.
-pub fn fail_reads(t: &Test, client: Client, bytes: &[u8], at: usize, times: usize) {
-    (0..times).for_each(|_| _ = t.step(Fault::FailRead(at)));
+/// How `read()` fails although bytes were available.
+#[derive(Clone, Copy, Debug)]
+pub enum ReadFailure {
+    Times(usize),
+    /// Once, and then nothing is available for a while that is well within the time-out.
+    ThenPause,
+}
+
+impl ReadFailure {
+    const PAUSE: Millis = 200;
+
+    /// It strikes after so many more bytes. Gives the number of reads that will fail.
+    pub fn arm(self, t: &Test, at: usize) -> usize {
+        let (fault, times) = match self {
+            Self::Times(times) => (Fault::FailRead(at), times),
+            Self::ThenPause => (Fault::FailReadAndPause(at, Self::PAUSE), 1),
+        };
+        (0..times).for_each(|_| _ = t.step(fault));
+        times
+    }
+}
+
+/// These bytes arrive, and after `at` of them `read()` fails.
+pub fn fail_reads(t: &Test, client: Client, bytes: &[u8], at: usize, failure: ReadFailure) {
+    let times = failure.arm(t, at);
     t.send(bytes);
     // A client may try just once in each `loop()`.
     for _ in 0..times {
         if t.network.unread() > 0 {
             client.call(Call::Loop);
         }
+    }
+    if matches!(failure, ReadFailure::ThenPause) {
+        client.poll();
+        client.run(ReadFailure::PAUSE);
     }
     client.run(TOLERANCE);
     if t.network.is_open() {

@@ -223,11 +223,25 @@ fn has_a_spare_byte(t: &Test) -> Outcome {
 #[case(finding = "F-01", sanitized, needs(SetBufferSize))]
 fn has_a_spare_byte_at_any_size(t: &Test) -> Outcome {
     let usual = t.defaults().buffer;
-    let sizes =
-        t.each("sizes", [[usual, usual], [usual, usual + 1], [600, 129], [32, 255], [32, 65_535]]);
-    let client = t.client()?.with_buffer(sizes[0])?;
-    // A size that is refused must leave the buffer as it was.
-    client.with(Call::SetBufferSize(sizes[1] as u32))?.with_buffer(sizes[1])?;
+    let sizes = t.each(
+        "sizes",
+        [
+            [usual, usual],
+            [usual, usual + 1],
+            [600, 129],
+            [32, 255],
+            [32, 65_535],
+            [32, OVER_64_KIB],
+        ],
+    );
+    let client = t.client()?.with_buffer(sizes[0])?.connected()?;
+    leaves_room_for_a_nul(t, client, 0, 0, false)?;
+    if client.tries(Call::Connected) {
+        client.call(Call::Disconnect);
+    }
+    t.delivered();
+    // The spare byte is allocated here, so this is no set-up. A refusal must leave the buffer as it was.
+    resize(t, client, sizes[1]);
     leaves_room_for_a_nul(t, client.connected()?, 0, 0, false)
 }
 

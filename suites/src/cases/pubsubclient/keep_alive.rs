@@ -84,12 +84,15 @@ fn reads_before_judging(t: &Test) -> Outcome {
     expect_carries_on(t, client, backlog)
 }
 
-/// The client does not time out while it works through messages that are ahead of the PINGRESP.
+/// The client does not time out while it works through messages that are ahead of the PINGRESP,
+/// and is not silent for so long meanwhile that a broker would close.
 #[case(finding = "F-44")]
 fn drains_before_judging(t: &Test) -> Outcome {
     pairwise!(t; backlog = [20, 60, 300], qos = 0..=1, loops_in_an_interval = [15, 2]);
     let client = pinged(t, backlog, qos)?;
     (0..=backlog)
         .try_for_each(|_| loops_after(t, client, t.keep_alive() / loops_in_an_interval))?;
+    let allowed = t.announced_keep_alive() * 3 / 2 + TOLERANCE + 2 * t.habits[Habit::LoopRest];
+    expect_within("the longest silence", t.network.usage().longest_silence, 0..=allowed)?;
     expect_carries_on(t, client, backlog)
 }

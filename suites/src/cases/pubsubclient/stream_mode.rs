@@ -68,9 +68,33 @@ fn announces_a_message_of_64_kib(t: &Test) -> Outcome {
     t.expect_sent((qos == 1).then(|| puback(7)))
 }
 
+/// The buffer ends just behind the topic or the packet id, or inside the id. The client may close.
+fn keeps_none_of_the_payload(t: &Test) -> Outcome {
+    let (qos, id_bytes_over) = t.each("QoS and id bytes over", [(0, 0), (1, 0), (1, 1), (1, 2)]);
+    let client = with_each_buffer(t, Sink::CallbackAndStream)?;
+    if id_bytes_over > 0 {
+        // A client that bounds no field at all fails here, which is F-02's to judge.
+        client.receive(hex("30 03 00 02 61"));
+        t.expect_lawful()?;
+        lose_connection(t, client)?;
+        client.connected()?;
+    }
+    let payload = abc(4);
+    let (mut topic, _) =
+        message_filling(client.capacity() + id_bytes_over + payload.len(), qos, true);
+    topic.truncate(topic.len() - payload.len());
+    client.receive(publish(&topic, &payload).qos(qos, 0x0707));
+    let delivered = t.delivered();
+    let is_start = delivered.iter().all(|it| payload.as_bytes().starts_with(&it.payload));
+    expect(is_start, "no more than a start of the payload", format_args!("{delivered:?}"))
+}
+
 /// Of a payload larger than the buffer, the callback is given only what was kept.
 #[case(finding = "F-52", needs(SetStream))]
 fn gives_the_callback_what_was_kept(t: &Test) -> Outcome {
+    if t.each("the buffer ends in", ["the payload", "the fields"]) == "the fields" {
+        return keeps_none_of_the_payload(t);
+    }
     let qos = t.each("QoS", 0..=1);
     pairwise!(t; bytes_over = [1, 2, 3, 8, 256, 1000], buffer = Buffer::all(t), flags = Flags::ALL);
     let client = connected_with(t, buffer, Sink::CallbackAndStream)?;

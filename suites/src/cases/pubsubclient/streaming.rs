@@ -29,6 +29,18 @@ impl Writes {
     }
 }
 
+/// No call, or one that is refused for its argument, to make between the steps of a streamed publish.
+fn each_refused_call(t: &Test) -> Option<Call> {
+    let too_long = abc(t.defaults().buffer + 300);
+    let calls =
+        [Publish::bytes(&too_long, "x").into(), Call::subscribe(&too_long), Call::SetBufferSize(0)];
+    let offered = calls.into_iter().filter(|call| t.offers(call)).map(Some);
+    t.each_named([None].into_iter().chain(offered), |call| {
+        call.as_ref()
+            .map_or(String::new(), |call| format!("`{}` between", Step::Call(call.clone())))
+    })
+}
+
 /// A short message is streamed, and reported as sent.
 fn expect_streams(t: &Test, client: Client) -> Outcome {
     client.must(Call::begin_publish("c", 1))?;
@@ -209,10 +221,16 @@ fn end_reports_a_lost_payload(t: &Test) -> Outcome {
     let payload = abc(buffers_filled * client.send_capacity() + 36);
     let cuts = [0, 10, payload.len() - 1].into_iter();
     let faults = cuts.flat_map(|at| [ShortWrite(at), DropAfterWriting(at), BlockWrites(at)]);
-    pairwise!(t; fault = faults.chain([Close(0), LimitWrites(10)]), writes = Writes::ALL);
+    let between = each_refused_call(t);
+    // Only a link that recovers leaves the client nothing but its memory of the loss.
+    let faults = faults
+        .chain([Close(0), LimitWrites(10)])
+        .filter(|fault| between.is_none() || *fault == ShortWrite(10));
+    pairwise!(t; fault = faults, writes = Writes::ALL);
     t.given(|| client.must(Call::begin_publish("a/b", payload.len())))?;
     t.step(fault);
     writes.write(client, &payload);
+    between.into_iter().for_each(|call| _ = client.call(call));
     if client.tries(Extension::EndPublish) {
         return t.expect_sent([publish("a/b", payload)]);
     }
@@ -225,6 +243,7 @@ fn end_reports_a_lost_payload(t: &Test) -> Outcome {
 #[case(finding = "F-35", needs(Streaming))]
 fn too_few_bytes(t: &Test) -> Outcome {
     let (client, _) = part_way(t)?;
+    each_refused_call(t).into_iter().for_each(|call| _ = client.call(call));
     client.must_fail(Extension::EndPublish)?;
     let held_back = t.sent().is_empty();
     let accepted = client.tries(Publish::bytes("c", "x"));

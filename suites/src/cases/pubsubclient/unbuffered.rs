@@ -57,6 +57,10 @@ pub fn expect_topic_in_bounds(t: &Test, how: Unbuffered) -> Outcome {
         return t.expect_whole_or_refused(true, message);
     }
     let accepted = how.send(t, client, &topic, &payload, qos);
+    if !accepted && excess <= 0 {
+        // A guard that is too strict is charged to the finding only once its trigger has been met.
+        how.send(t, client, &abc(room + 300), b"x", qos);
+    }
     expect(accepted || excess > 0, "a topic that fits the buffer is sent", "it is refused")?;
     t.expect_whole_or_refused(accepted, |id| publish(&topic, &payload).qos(qos.unwrap_or(0), id))?;
     client.expect_alive_or_closed()
