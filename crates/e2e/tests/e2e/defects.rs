@@ -28,7 +28,8 @@ fn wrong_fixes(id: &str) -> Vec<String> {
 /// The report on the reference client with this patch, once a new ledger is blessed for it.
 fn blessed(define: &str, selection: &str) -> Value {
     let user = User::new();
-    user.run(&format!("--subject reference --define {define} --bless --report out {selection}"));
+    user.run(&format!("--subject reference --define {define} --bless --report out {selection}"))
+        .says("verdict:");
     user.report()
 }
 

@@ -85,6 +85,20 @@ fn a_leak_in_every_case_is_red_once() {
     assert_eq!(Vec::from_iter(judged.iter().map(|it| it.red().is_some())), [false, true, false]);
 }
 
+#[rstest]
+fn a_check_that_fails_before_its_trigger_can_be_accepted(
+    #[values("it does not", "[]")] actual: &str,
+) {
+    let (_folder, path) = saved("[subjects.mine]");
+    let load = || Ledger::load(&path, &CATALOG).unwrap();
+    let table = || load().select(None, None, false).unwrap();
+    let early = Failure { actual: actual.into(), ..failure(Check) };
+    let results = [ran_at("write::connect", [point("", Triggers::default(), [early])])];
+    assert_eq!(judged(&table(), results[0].clone()).red().unwrap().cause, RedCause::Setup);
+    changes(&load(), &Blessing { accept: Some("Old"), ..blessing(&table(), &results) }).unwrap();
+    assert_eq!(judged(&table(), results[0].clone()).verdict, Verdict::ExpectedFailure);
+}
+
 #[test]
 fn an_accepted_fault_is_one_entry_and_blocks_the_other_cases() {
     let (_folder, path) = saved("[subjects.mine]");
