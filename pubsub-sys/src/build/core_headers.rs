@@ -19,7 +19,7 @@ const ON_DEMAND: [(&str, &str); 11] = [
         "wiring.h",
         "map sq _min _max _BV pinMode digital* analogRead INPUT* OUTPUT LED_BUILTIN interrupts noInterrupts",
     ),
-    ("Esp.h", "ESP ps_malloc ps_calloc ps_realloc psramFound esp_yield esp_random"),
+    ("Esp.h", "ESP ps_malloc ps_calloc ps_realloc psramInit psramFound esp_yield esp_random"),
     ("esp_heap_caps.h", "heap_caps_* MALLOC_CAP_*"),
     ("esp_log.h", "ESP_LOG* log_e log_w log_i log_d log_v"),
     (

@@ -108,7 +108,7 @@ fn the_shim_has_what_forks_reach_for() {
         Lines lines;
         CHECK(lines.readBytesUntil('\n', text, 8) == 2 && lines.readStringUntil('\n') == "cd")
         void* block = ps_malloc(1);
-        CHECK(block && ESP.getFreeHeap() > 0)
+        CHECK(block && psramInit() && ESP.getFreeHeap() > 0)
         heap_caps_free(heap_caps_realloc(block, 2, MALLOC_CAP_SPIRAM));
         SemaphoreHandle_t mutex = xSemaphoreCreateMutex();
         CHECK(xSemaphoreTake(mutex, portMAX_DELAY) && !xSemaphoreTake(mutex, 1) && xSemaphoreGive(mutex))

@@ -24,6 +24,7 @@ public:
 
 inline EspClass ESP;
 
+inline bool psramInit() { return true; }
 inline bool psramFound() { return true; }
 inline void* ps_malloc(size_t size) { return malloc(size); }
 inline void* ps_calloc(size_t count, size_t each) { return calloc(count, each); }
