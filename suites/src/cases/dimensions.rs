@@ -82,7 +82,10 @@ pub fn connected_with(t: &Test, buffer: Buffer, sink: Sink) -> Outcome<Client<'_
         Buffer::Grown => client.with_buffer(larger)?.connected()?,
         Buffer::ResizedLate => client.connected()?.with_buffer(SMALL_BUFFER + 1)?,
         Buffer::Largest => {
-            t.given(|| Ok(resize(t, client, OVER_64_KIB)))?;
+            t.given(|| {
+                resize(t, client, OVER_64_KIB);
+                Ok(())
+            })?;
             client.connected()?
         }
         Buffer::LargerIn => client.with(buffer_sizes(larger, SMALL_BUFFER))?.connected()?,

@@ -15,6 +15,8 @@ fn requests(t: &Test) -> Vec<Call> {
 
 /// The client closes in time, though the sketch makes this call so often in each interval.
 fn expect_notices(t: &Test, client: Client, call: Call, often: Millis) -> Outcome {
+    // No loop() then falls on an exact interval.
+    t.wait(7);
     let end = t.network.now() + t.keep_alive() * MOST_UNANSWERED;
     while t.network.now() < end && client.run(t.keep_alive() / often) {
         client.call(call.clone());

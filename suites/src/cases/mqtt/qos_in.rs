@@ -121,11 +121,11 @@ fn pubrecs_keep_order(t: &Test) -> Outcome {
     expect_burst_delivered(t)
 }
 
-/// After its PUBCOMP an id denotes a new message.
+/// After its PUBCOMP, or its PUBACK, an id denotes a new message.
 #[case(finding = "F-09", needs(ReceiveQos2), checks = "4.3.3-2")]
 fn qos2_id_is_free_after_pubcomp(t: &Test) -> Outcome {
     let client = t.connected()?;
-    client.receive(publish("a", "1").qos2(7));
+    client.receive(publish("a", "1").qos(t.each("first at QoS", [2, 1]), 7));
     t.expect_delivered([("a", "1")])?;
     client.receive(publish("a", "2").qos2(7));
     t.expect_delivered([("a", "2")]).violates("4.3.3-2")

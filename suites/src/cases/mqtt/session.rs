@@ -115,6 +115,17 @@ fn forgets_a_completed_message(t: &Test) -> Outcome {
     expect_none_again(t, client, resumed(t, client)?, "")
 }
 
+/// A session that ended with a SUBSCRIBE or UNSUBSCRIBE unanswered can be resumed.
+#[case(needs(KeepSession))]
+fn resumes_after_an_unanswered_request(t: &Test) -> Outcome {
+    let request = t.each_call([Call::subscribe("a"), Call::unsubscribe("a")]);
+    let client = t.client()?.with_short_timeout()?.connected_with(resuming())?;
+    t.step(Stimulus::Mute(None));
+    client.call(request);
+    resent(t, client, resuming())?;
+    client.expect_alive()
+}
+
 /// A clean session starts with nothing to send again, and leaves nothing for a later one.
 #[case(needs(PublishQos1, KeepSession), checks = "3.1.2-6")]
 fn clean_session_discards(t: &Test) -> Outcome {

@@ -98,6 +98,18 @@ fn publish_at_the_edge(t: &Test) -> Outcome {
     client.expect_alive()
 }
 
+/// Near the buffer size, a PUBLISH that has a packet id is sent whole or refused.
+#[case(needs(PublishQos1))]
+fn publish_with_an_id_at_the_edge(t: &Test) -> Outcome {
+    let (excess, client) = (around_the_edge(t), small_client(t)?);
+    expect_at_the_edge(
+        t,
+        client,
+        Publish::bytes("a", abc(filling(client, 5, excess))).qos(1),
+        excess,
+    )
+}
+
 fn expect_connect_at_the_edge(t: &Test, excess: isize) -> Outcome {
     let long_field = t.each("long field", 0..5);
     let last_field =
