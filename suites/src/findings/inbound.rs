@@ -76,7 +76,7 @@ pub const FINDINGS: &[Finding] = &[
         symptoms: ACCEPTS,
         title: "QoS 2 and 3 messages are misread",
         effect: "The packet id is delivered as the start of the payload and the exchange never ends, or a forbidden QoS is accepted.",
-        fix: "Take the QoS from both bits. Close on 3. On 2, either handle PUBREC, PUBREL and PUBCOMP, or close and refuse to subscribe at QoS 2, so that no working broker sends it.",
+        fix: "Take the QoS from both bits, before any byte goes to a stream. Close on 3. On 2, either handle PUBREC, PUBREL and PUBCOMP, or close and refuse to subscribe at QoS 2, so that no working broker sends it.",
         reaches: "`loop()` on any board, when a resumed session holds a QoS 2 subscription or the broker is faulty.",
         avoid: "Subscribe at QoS 0 or 1, with a client id that no other program has used.",
     },

@@ -13,18 +13,23 @@ fn answered_with(t: &Test, answer: Packet) -> Outcome<Client<'_>> {
     Ok(client)
 }
 
-fn expect_connect_fails(client: Client) -> Outcome {
+fn expect_connect_fails(t: &Test, client: Client) -> Outcome {
     client.must_fail(plain_connect())?;
+    // Before `connected()`, which may put it right.
+    if t.offers(&Extension::State.into()) {
+        let state = client.call(Extension::State);
+        expect(state != CONNECTED, "a state() that tells of the failure", "MQTT_CONNECTED")?;
+    }
     client.expect_closed()
 }
 
 pub fn expect_not_accepted(t: &Test, answer: Packet) -> Outcome {
-    expect_connect_fails(answered_with(t, answer)?)
+    expect_connect_fails(t, answered_with(t, answer)?)
 }
 
 /// To stay connected after this answer violates those statements.
 fn expect_violation_rejected(t: &Test, answer: Packet, statements: &str) -> Outcome {
-    let outcome = expect_connect_fails(answered_with(t, answer)?);
+    let outcome = expect_connect_fails(t, answered_with(t, answer)?);
     outcome.violates(if t.network.is_open() { statements } else { "" })
 }
 
@@ -86,7 +91,7 @@ fn gives_up_on_half_a_connack(t: &Test) -> Outcome {
     let length = t.each("bytes", 1..4);
     let client = t.client()?.with_short_timeout()?;
     t.answer(Request::Connect, &connack(0)[..length]);
-    expect_connect_fails(client)?;
+    expect_connect_fails(t, client)?;
     client.expect_reconnects()
 }
 

@@ -203,7 +203,7 @@ fn dup_at_qos0(t: &Test) -> Outcome {
     rejects_message(t, 0, publish("a", "hi").dup())
 }
 
-/// A PUBLISH with QoS 3 is rejected.
+/// A PUBLISH with QoS 3 is rejected, before any of it reaches a stream.
 #[case(finding = "F-09", checks = "3.3.1-4")]
 fn qos3(t: &Test) -> Outcome {
     let message = publish("a/b", t.each("payload", ["hi", ""])).qos(3, 7);

@@ -42,7 +42,9 @@ fn during_a_session(t: &Test) -> Outcome {
         set_server();
         client.call(plain_connect().login("u", "p").will("w", "m", 0, false));
         client.call(Call::subscribe_at("a", 1));
-        client.call(Publish::bytes("a", "x"));
+        let message = Publish::bytes("a", "x");
+        let calls = [message.clone().qos(1), message.clone().qos(2), message].map(Call::from);
+        calls.into_iter().filter(|call| t.offers(call)).for_each(|call| _ = client.call(call));
         client.receive(publish("a", "x").qos1(7));
         client.call(Call::unsubscribe("a"));
         client.call(Call::Disconnect);

@@ -88,3 +88,11 @@ fn does_not_cut_long_text(t: &Test) -> Outcome {
     let reported = client.tries(Publish::text("a/b", &text).progmem(Memory::Ram));
     t.expect_whole_or_refused(reported || !t.network.sent().is_empty(), |_| publish("a/b", &text))
 }
+
+/// Text of 64 KiB or more is sent whole or not at all: its measure does not wrap.
+#[case(finding = "F-32", needs(PublishP))]
+fn does_not_cut_text_over_64_kib(t: &Test) -> Outcome {
+    let (client, text) = (t.connected()?, abc(65_536 + 300));
+    t.unrecorded("the publish_P", || client.call(Publish::text("a/b", &text).progmem(Memory::Ram)));
+    expect_all_or_nothing(t, publish("a/b", text))
+}

@@ -161,5 +161,14 @@ fn gets_no_qos2_id(t: &Test) -> Outcome {
     let client = streaming_client(t)?;
     let message = publish("a/b", "hi").qos2(7);
     client.receive(t.each("packet", [message.clone(), message.dup().retain(true)]));
-    if t.network.is_open() { t.expect_streamed("hi") } else { t.expect_nothing_delivered() }
+    if t.network.is_open() {
+        return t.expect_streamed("hi");
+    }
+    let streamed = t.streamed();
+    expect(
+        b"hi".starts_with(&streamed),
+        "streams the payload, or nothing",
+        format_args!("streams {streamed:?}"),
+    )?;
+    t.expect_nothing_delivered()
 }

@@ -162,6 +162,9 @@ fn is_abandoned_with_its_connection(t: &Test) -> Outcome {
     let client = t.connected()?;
     t.given(|| client.must(Call::begin_publish("a/b", 4)))?;
     lose_connection(t, client)?;
+    if t.each("next is streamed", [false, true]) {
+        return client.connected_again().and_then(|()| expect_streams(t, client));
+    }
     client.expect_reconnects()
 }
 
@@ -288,8 +291,14 @@ fn too_many_bytes(t: &Test) -> Outcome {
 #[case(finding = "F-35", needs(Streaming))]
 fn bytes_without_a_publish(t: &Test) -> Outcome {
     let (client, writes) = (t.connected()?, t.each("writes", Writes::ALL));
-    if t.each("after a streamed publish", [false, true]) {
-        t.given(|| expect_streams(t, client))?;
+    match t.each("streamed before", ["nothing", "a message", "a header, on a lost connection"]) {
+        "nothing" => {}
+        "a message" => t.given(|| expect_streams(t, client))?,
+        _ => t.given(|| {
+            client.must(Call::begin_publish("a/b", 40))?;
+            lose_connection(t, client)?;
+            client.connected_again()
+        })?,
     }
     writes.write(client, publish("z", "on"));
     client.call(Extension::EndPublish);
