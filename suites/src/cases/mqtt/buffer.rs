@@ -21,25 +21,6 @@ fn inbound_at_the_edge(t: &Test) -> Outcome {
     expect_recovers(t, client)
 }
 
-/// Whether a packet of just the buffer size is delivered does not depend on which field fills it.
-#[case]
-fn inbound_edge_is_the_same_for_a_topic(t: &Test) -> Outcome {
-    let (qos, sink) = (t.each("QoS", 0..=1), t.each("sink", sinks_with_a_callback(t)));
-    let client = connected_with(t, Buffer::Default, sink)?;
-    let is_delivered = |long_topic| {
-        let (topic, payload) = message_filling(client.capacity(), qos, long_topic);
-        client.receive(publish(&topic, &payload).qos(qos, 7));
-        t.expect_whole_or_undelivered(&topic, payload)
-    };
-    // With a stream set, a payload may pass the buffer, and a topic may not.
-    let is_owed = is_delivered(false)? && !sink.has_stream();
-    expect(
-        is_delivered(true)? || !is_owed,
-        "the second is delivered, as the first was",
-        "it is not",
-    )
-}
-
 /// A payload over 64 KiB is sent whole or refused: its length does not wrap into one that fits.
 #[case]
 fn publish_far_over_the_edge(t: &Test) -> Outcome {

@@ -207,5 +207,6 @@ fn dup_at_qos0(t: &Test) -> Outcome {
 #[case(finding = "F-09", checks = "3.3.1-4")]
 fn qos3(t: &Test) -> Outcome {
     let message = publish("a/b", t.each("payload", ["hi", ""])).qos(3, 7);
-    rejects_message(t, 1, t.each("packet", [message.clone(), message.dup()]))
+    rejects_message(t, 1, t.each("packet", [message.clone(), message.dup()]))?;
+    t.expect_streamed("")
 }
