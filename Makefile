@@ -1,8 +1,8 @@
-# LIBRARY=DIR names your library, SANITIZE=0 turns the sanitizers off, and ARGS= passes anything else.
+# LIBRARY=DIR names your library, BOARD= a board, SANITIZE=0 turns the sanitizers off, and ARGS= passes anything else.
 
 # The shell reads LIBRARY from its environment, so a path with spaces or quotes stays one word.
 export LIBRARY
-SUBJECT = $(if $(LIBRARY),--library "$$LIBRARY") $(if $(filter 0,$(SANITIZE)),--no-sanitize)
+SUBJECT = $(if $(LIBRARY),--library "$$LIBRARY") $(BOARD:%=--board %) $(if $(filter 0,$(SANITIZE)),--no-sanitize)
 SUITE = cargo test -- $(SUBJECT)
 PYTHON ?= python3
 MEASURED = $(if $(LIBRARY),--library "$$LIBRARY") $(if $(ARGS),-- $(ARGS))

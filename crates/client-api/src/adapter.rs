@@ -63,6 +63,7 @@ pub struct Settings {
     pub socket_timeout: u16,
     /// The most bytes that it may offer in one write.
     pub transfer_limit: Option<usize>,
+    pub board: crate::Board,
 }
 
 impl Settings {

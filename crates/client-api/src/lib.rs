@@ -4,8 +4,10 @@
 
 mod adapter;
 mod arguments;
+mod board;
 mod call;
 
 pub use adapter::*;
 pub use arguments::*;
+pub use board::Board;
 pub use call::*;

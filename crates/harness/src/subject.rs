@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Result;
-use client_api::{Adapter, Reporter};
+use client_api::{Adapter, Board, Reporter};
 use mock_transport::Network;
 
 use crate::capability::Capability;
@@ -50,6 +50,7 @@ pub struct Order {
     pub includes: Vec<PathBuf>,
     pub defines: Vec<String>,
     pub sanitize: bool,
+    pub board: Board,
 }
 
 /// How a subject is built.

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use anyhow::{Error, Result, ensure};
 use clap::{Parser, ValueEnum};
+use client_api::Board;
 use conform_harness::Names;
 use libtest_mimic::{Arguments, FormatSetting};
 
@@ -48,6 +49,10 @@ pub struct Options {
     /// The ledger [default: findings.toml in this folder, else the bundled one]
     #[arg(long, value_name = "FILE", env = "PUBSUB_CONFORM_FINDINGS", help_heading = SUBJECT)]
     pub findings: Option<PathBuf>,
+
+    /// Build for this board's integer widths, defines and network: host, esp8266, esp32 or avr [default: host]
+    #[arg(long, value_name = "NAME", value_parser = board, help_heading = SUBJECT)]
+    pub board: Option<Board>,
 
     /// A preprocessor define; may be repeated
     #[arg(long = "define", value_name = "NAME[=VALUE]", help_heading = SUBJECT)]
@@ -194,6 +199,10 @@ fn statement_id(typed: &str) -> Result<&'static str, String> {
     let spellings =
         statements::all().flat_map(|known| [(known.id, known.id), (bare(known.id), known.id)]);
     Ok(Names::new("client statement", spellings).find(typed)?.1)
+}
+
+fn board(typed: &str) -> Result<Board, String> {
+    Ok(Names::new("board", Board::ALL.map(|board| (board.name(), board))).find(typed)?.1)
 }
 
 fn reason(typed: &str) -> Result<String, &'static str> {

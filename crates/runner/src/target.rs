@@ -56,7 +56,14 @@ impl<'a> Target<'a> {
             .chain([INTEROP])
             .collect();
         let Table { id, includes, defines, .. } = table.clone();
-        let order = Order { id, library, includes, defines, sanitize: !options.no_sanitize };
+        let order = Order {
+            id,
+            library,
+            includes,
+            defines,
+            sanitize: !options.no_sanitize,
+            board: options.board.unwrap_or_default(),
+        };
         // So that even --list refuses what cannot be tested.
         (program.kinds[program.kind_of(&order.id)].open)(order.clone())?;
         Ok(Self {
@@ -147,6 +154,7 @@ fn command(options: &Options, origin: &Origin) -> Vec<String> {
         ("--library", options.library.iter().map(path).collect()),
         ("--subject", options.subject.iter().cloned().collect()),
         ("--findings", options.findings.iter().map(path).collect()),
+        ("--board", options.board.iter().map(|board| board.name().into()).collect()),
         ("--define", options.defines.clone()),
         ("--include", options.includes.iter().map(path).collect()),
     ];

@@ -2,6 +2,8 @@
 
 use std::path::PathBuf;
 
+use client_api::Board;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Source {
     /// This project's reference client, with the defects that the recipe's `DEFECT_` defines select.
@@ -13,6 +15,7 @@ pub enum Source {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Recipe {
     pub source: Source,
+    pub board: Board,
     /// Searched after the shim and the library's own folders.
     pub includes: Vec<PathBuf>,
     /// Each `NAME` or `NAME=VALUE`. A later one replaces an earlier one of the same name.
@@ -23,10 +26,11 @@ pub struct Recipe {
 }
 
 impl Recipe {
-    /// With no include folder or define.
+    /// For the host, with no include folder or define.
     pub fn new(source: Source, sanitize: bool) -> Self {
         Self {
             source,
+            board: Board::Host,
             includes: Vec::new(),
             defines: Vec::new(),
             sanitize,

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use client_api::{Call, Settings};
+use client_api::{Board, Call, Settings};
 use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 
 use super::abi::{Api, Function, Glue, NamedFunction};
@@ -56,6 +56,7 @@ impl Library {
                 keep_alive: api.keep_alive,
                 socket_timeout: api.socket_timeout,
                 transfer_limit: (api.transfer_limit > 0).then_some(api.transfer_limit),
+                board: Board::Host,
             },
         })
     }

@@ -198,7 +198,13 @@ fn a_nul_past_a_buffer_in_the_object_is_seen(#[case] payload: &str, #[case] expe
 
 #[test]
 fn defaults_come_from_the_macros() {
-    let plain = Settings { buffer: 256, keep_alive: 15, socket_timeout: 15, transfer_limit: None };
+    let plain = Settings {
+        buffer: 256,
+        keep_alive: 15,
+        socket_timeout: 15,
+        transfer_limit: None,
+        board: client_api::Board::Host,
+    };
     assert_eq!(library("shapes", V2_8).defaults(), plain);
     let defines = ["MQTT_KEEPALIVE=1", "MQTT_MAX_TRANSFER_SIZE=80", " MQTT_KEEPALIVE = 60"];
     let tuned = Settings { keep_alive: 60, transfer_limit: Some(80), ..plain };

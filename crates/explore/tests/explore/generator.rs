@@ -5,8 +5,13 @@ use conform_explore::generate;
 use conform_harness::{Scenario, Step};
 use mock_transport::Stimulus;
 
-const SETTINGS: Settings =
-    Settings { buffer: 256, keep_alive: 15, socket_timeout: 15, transfer_limit: None };
+const SETTINGS: Settings = Settings {
+    buffer: 256,
+    keep_alive: 15,
+    socket_timeout: 15,
+    transfer_limit: None,
+    board: client_api::Board::Host,
+};
 
 /// For a client that offers everything.
 pub fn generated(seed: u64, number: u64) -> Scenario {

@@ -19,6 +19,7 @@ pub fn run(target: &Target) -> Result<Colour> {
         id: program.interop_companion.into(),
         library: None,
         defines: Vec::new(),
+        board: Default::default(),
         ..target.order.clone()
     };
     let orders = [Some(&target.order), Some(&companion).filter(|it| it.id != target.order.id)];

@@ -31,7 +31,9 @@ fn identify(folder: &Path) -> Result<Identity> {
     Ok(Identity { name, version, root })
 }
 
-fn open(Order { id, library, includes, mut defines, sanitize }: Order) -> Result<Box<dyn Subject>> {
+fn open(
+    Order { id, library, includes, mut defines, sanitize, board }: Order,
+) -> Result<Box<dyn Subject>> {
     let source = match (library, id.as_str()) {
         (Some(folder), _) => Source::Folder(folder),
         (None, "reference") => Source::Bundled,
@@ -43,7 +45,7 @@ fn open(Order { id, library, includes, mut defines, sanitize }: Order) -> Result
             "the subject `{id}` needs a library: name its folder with --library DIR, or with `library = \"DIR\"` in its table"
         ),
     };
-    let recipe = Recipe { includes, defines, ..Recipe::new(source, sanitize) };
+    let recipe = Recipe { includes, defines, board, ..Recipe::new(source, sanitize) };
     Ok(Box::new(Compiled { recipe, toolchain: OnceLock::new(), builds: Mutex::default() }))
 }
 

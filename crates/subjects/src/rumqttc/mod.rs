@@ -18,8 +18,13 @@ pub use arguments::options;
 pub use driver::{Driver, Input, Polled};
 
 /// Near those of the C++ libraries, so that one case suits both.
-pub const DEFAULTS: Settings =
-    Settings { buffer: 1024, keep_alive: 15, socket_timeout: 15, transfer_limit: None };
+pub const DEFAULTS: Settings = Settings {
+    buffer: 1024,
+    keep_alive: 15,
+    socket_timeout: 15,
+    transfer_limit: None,
+    board: client_api::Board::Host,
+};
 
 pub const KIND: Kind = Kind { api: "rumqttc", built_in: &["rumqttc"], identify: None, open, load };
 

@@ -1,0 +1,29 @@
+//! What a client is built for.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
+pub enum Board {
+    /// The computer that runs the suite.
+    #[default]
+    Host,
+    Esp8266,
+    Esp32,
+    Avr,
+}
+
+impl Board {
+    pub const ALL: [Self; 4] = [Self::Host, Self::Esp8266, Self::Esp32, Self::Avr];
+
+    /// As the command line and ledgers spell it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Host => "host",
+            Self::Esp8266 => "esp8266",
+            Self::Esp32 => "esp32",
+            Self::Avr => "avr",
+        }
+    }
+}
