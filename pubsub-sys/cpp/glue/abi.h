@@ -1,4 +1,4 @@
-// What crosses between Rust and C++. `src/ffi/abi.rs` mirrors each struct, field by field.
+// What crosses between Rust and C++. `src/ffi/native/abi.rs` mirrors each struct, field by field.
 #pragma once
 
 #include <stddef.h>
@@ -59,7 +59,6 @@ struct Hooks {
     bool (*connected)(uint8_t transport);
     size_t (*streamWrite)(const uint8_t* bytes, size_t size);
     void (*message)(const char* topic, const uint8_t* payload, uint64_t length);
-    const void* (*flash)(const void* address);
     bool (*mayAllocate)(const void* replaced, size_t size);
     void (*allocated)(const void* replaced, const void* block, size_t size);
     void (*freed)(const void* block);
@@ -75,8 +74,8 @@ static_assert(sizeof(Entry) == 16 && offsetof(Entry, function) == 8);
 static_assert(sizeof(Api) == 88 && offsetof(Api, buffer) == 24 && offsetof(Api, transferLimit) == 32 &&
               offsetof(Api, keepAlive) == 40 && offsetof(Api, socketTimeout) == 42 &&
               offsetof(Api, stateConstants) == 44);
-static_assert(sizeof(Hooks) == 152 && offsetof(Hooks, connect) == 32 && offsetof(Hooks, read) == 56 &&
-              offsetof(Hooks, connected) == 88 && offsetof(Hooks, message) == 104 && offsetof(Hooks, freed) == 136);
+static_assert(sizeof(Hooks) == 144 && offsetof(Hooks, connect) == 32 && offsetof(Hooks, read) == 56 &&
+              offsetof(Hooks, connected) == 88 && offsetof(Hooks, message) == 104 && offsetof(Hooks, freed) == 128);
 #endif
 
 // Null while the library's static constructors run.

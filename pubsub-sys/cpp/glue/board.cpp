@@ -1,4 +1,4 @@
-// The board as the library sees it: clock, flash, three transports and a stream, all served by the host.
+// The board as the library sees it: clock, three transports and a stream, all served by the host.
 #include <Arduino.h>
 #include <Client.h>
 
@@ -77,7 +77,5 @@ void yield() {
 }
 
 long random(long limit) { return hooks && limit > 0 ? hooks->random() % limit : 0; }
-
-const void* psc_flash(const void* address) { return hooks ? hooks->flash(address) : address; }
 
 extern "C" void psc_attach(const psc::Hooks* host) { hooks = host; }

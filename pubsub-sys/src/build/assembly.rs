@@ -63,7 +63,7 @@ impl<'a> Assembly<'a> {
 
     /// Compiles only the unit that judges the library's header.
     pub fn check_api(mut self) -> Result<()> {
-        let api = [self.plan.api.clone()];
+        let api = [self.plan.platform.api.clone()];
         self.compile(&api, false)?;
         self.take_error(&api).map_or(Ok(()), Err)
     }
@@ -79,8 +79,8 @@ impl<'a> Assembly<'a> {
         required.extend(plan.our_sources.iter().cloned());
         self.compile(&required, false)?;
         // It matters little what else is wrong with a library that cannot be tested.
-        if self.complaint(&plan.api).is_some_and(|it| it.refusals().next().is_some()) {
-            required = vec![plan.api.clone()];
+        if self.complaint(&plan.platform.api).is_some_and(|it| it.refusals().next().is_some()) {
+            required = vec![plan.platform.api.clone()];
         }
         if let Some(error) = self.take_error(&required) {
             return Err(error);
@@ -152,7 +152,8 @@ impl<'a> Assembly<'a> {
     fn take_error(&mut self, sources: &[PathBuf]) -> Option<Error> {
         let has_failed = |source: &&PathBuf| self.compiled.get(*source).is_some_and(Result::is_err);
         let source = sources.iter().find(has_failed)?;
-        let shown = if *source == self.plan.api { &self.plan.layout.header } else { source };
+        let shown =
+            if *source == self.plan.platform.api { &self.plan.layout.header } else { source };
         Some(
             self.compiled
                 .remove(source)?
@@ -168,10 +169,10 @@ impl<'a> Assembly<'a> {
         let [required, offered] = objects
             .each_ref()
             .map(|all| all.iter().map(|it| it.path.as_path()).collect::<Vec<_>>());
-        let flags = &self.plan.link_flags;
+        let flags = &self.plan.platform.link_flags;
         let entry = self.cache.entry("library", (self.compiler, flags, &required, &offered))?;
         let link = |output: &Path| self.compiler.link(flags, &required, &offered, output);
-        let path = parallel::on_cores(|| entry.file("library.so", link))?;
+        let path = parallel::on_cores(|| entry.file(&self.plan.platform.output, link))?;
         let inputs = objects.iter().flatten().flat_map(|it| &it.inputs).cloned().collect();
         Ok(Linked { path, entry, inputs })
     }

@@ -20,9 +20,11 @@ mod manifest;
 mod object;
 mod parallel;
 mod plan;
+mod platform;
 mod recipe;
 mod sanitizer;
 mod search;
+mod shimmed;
 mod source_filter;
 mod tokens;
 
@@ -32,6 +34,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Error, Result, anyhow};
+use client_api::Board;
 
 use assembly::{Assembly, Changed, Linked};
 use cache::{Cache, Entry};
@@ -89,31 +92,44 @@ impl Toolchain {
         Ok(Self { compiler: Compiler::find(&cache, compiler)?, cache })
     }
 
-    /// The compiler and its version.
-    pub fn describe(&self) -> String {
-        self.compiler.version.clone()
+    /// The compiler for the board, and its version. It fails if a tool is missing.
+    pub fn describe(&self, board: Board) -> Result<String> {
+        Ok(self.compiler_for(board)?.version.clone())
     }
 
-    /// The variables to set for a process that will load builds with or without sanitizers.
-    pub fn worker_env(&self, sanitize: bool) -> Result<Vec<(OsString, OsString)>> {
-        if sanitize { sanitizer::environment(&self.compiler, &self.cache) } else { Ok(Vec::new()) }
+    fn compiler_for(&self, board: Board) -> Result<&Compiler> {
+        match board {
+            Board::Host | Board::Esp8266 | Board::Esp32 => Ok(&self.compiler),
+
+            Board::Avr => Ok(&self.compiler),
+        }
+    }
+
+    /// The variables to set for a process that will load builds like this one.
+    pub fn worker_env(&self, recipe: &Recipe) -> Result<Vec<(OsString, OsString)>> {
+        match recipe.board {
+            Board::Host if recipe.sanitize => sanitizer::environment(&self.compiler, &self.cache),
+            _ => Ok(Vec::new()),
+        }
     }
 
     /// Compiles and links whatever the cache does not hold yet.
     pub fn build(&self, recipe: &Recipe) -> Result<Built> {
-        if recipe.sanitize {
-            // A missing runtime is better explained here than by the linker.
-            self.worker_env(true)?;
-        }
+        let compiler = self.compiler_for(recipe.board)?;
+        // A missing runtime is better explained here than by the linker.
+        self.worker_env(recipe)?;
         let (mut core, mut attempts) = (CoreHeaders::default(), 1);
         // The failure with `ARDUINO` defined, which is the one to tell if hiding that does not help.
         let mut as_on_a_board = None;
         loop {
-            let plan = Plan::new(recipe, &core, &self.compiler, &self.cache)?;
-            let error = match Assembly::new(&plan, &self.compiler, &self.cache).build() {
+            let plan = Plan::new(recipe, &core, compiler, &self.cache)?;
+            let error = match Assembly::new(&plan, compiler, &self.cache).build() {
                 Ok(linked)
                     if !core.allows_downcasts
-                        && linked.inputs.contains(&plan.wifi_client_header()) =>
+                        && linked
+                            .inputs
+                            .iter()
+                            .any(|it| shimmed::is_wifi_client_header(it, &plan.platform)) =>
                 {
                     core.allows_downcasts = true;
                     continue;
@@ -149,8 +165,10 @@ impl Toolchain {
         if let Some(version) = advice::other_version(complaint) {
             let mut recipe = recipe.clone();
             recipe.defines.push(advice::SELECTS_311.into());
-            let checked = Plan::new(&recipe, core, &self.compiler, &self.cache)
-                .and_then(|plan| Assembly::new(&plan, &self.compiler, &self.cache).check_api());
+            let checked = self.compiler_for(recipe.board).and_then(|compiler| {
+                let plan = Plan::new(&recipe, core, compiler, &self.cache)?;
+                Assembly::new(&plan, compiler, &self.cache).check_api()
+            });
             return anyhow!(advice::for_version(version, layout, checked.is_ok()));
         }
         match &recipe.source {
@@ -162,7 +180,8 @@ impl Toolchain {
     }
 
     fn keep(&self, plan: Plan, Linked { path, entry, inputs }: Linked) -> Result<Built> {
-        let ours = |file: &Path| plan.ours.iter().any(|entry| file.starts_with(&entry.folder));
+        let ours =
+            |file: &Path| plan.platform.ours.iter().any(|entry| file.starts_with(&entry.folder));
         let bundled = |file: &Path| plan.bundled.iter().any(|it| file.starts_with(&it.folder));
         let is_own =
             |file: &PathBuf| bundled(file) || file.starts_with(&plan.layout.root) && !ours(file);

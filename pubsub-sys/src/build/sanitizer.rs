@@ -17,7 +17,7 @@ const COMMON_OPTIONS: &str = "symbolize=0:abort_on_error=0:color=never:fast_unwi
 const ASAN_OPTIONS: &str = "detect_leaks=0:print_legend=0:detect_odr_violation=0:\
     alloc_dealloc_mismatch=0:allocator_may_return_null=1:handle_abort=1:handle_sigill=1:\
     quarantine_size_mb=8:fast_unwind_on_malloc=1:malloc_context_size=10:\
-    detect_stack_use_after_return=0";
+    detect_stack_use_after_return=0:intercept_tls_get_addr=0";
 
 pub fn environment(compiler: &Compiler, cache: &Cache) -> Result<Vec<(OsString, OsString)>> {
     let present = |files: &Vec<PathBuf>| files.iter().all(|file| file.is_file());

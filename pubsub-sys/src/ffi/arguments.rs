@@ -1,11 +1,11 @@
 //! Turns a call's data into C++ arguments, each in a heap block of exactly its size.
 
 use std::cell::RefCell;
-use std::{fmt, ptr};
+use std::fmt;
 
 use client_api::{Address, Arg, Call, Connect, Constructor, Extension, Memory, Publish, Server};
 
-use super::abi::{Args, Glue};
+use super::machine::{Args, Block, Machine, Pointer};
 use super::message::Delivery;
 
 /// Why a call was not made.
@@ -32,76 +32,33 @@ impl fmt::Display for Unsupported {
 
 impl std::error::Error for Unsupported {}
 
-/// Memory from the glue, which the library's accounts do not see.
-pub struct Block {
-    pub start: *mut u8,
-    glue: &'static Glue,
-}
-
-impl Block {
-    pub fn filled(glue: &'static Glue, size: usize, fill: u8) -> Self {
-        Self { start: (glue.block)(size, fill), glue }
-    }
-
-    /// `bytes`, and then a NUL if they are `text`.
-    fn holding(glue: &'static Glue, bytes: &[u8], text: bool) -> Self {
-        let block = Self::filled(glue, bytes.len() + usize::from(text), 0);
-        // SAFETY: the block is new, and large enough.
-        unsafe { ptr::copy_nonoverlapping(bytes.as_ptr(), block.start, bytes.len()) };
-        block
-    }
-}
-
-impl Drop for Block {
-    fn drop(&mut self) {
-        // SAFETY: the block came from this glue, and has no other owner.
-        unsafe { (self.glue.release)(self.start) }
-    }
-}
-
-/// The address that the library is given for bytes in flash, and where they really are.
-struct Flash {
-    decoy: Block,
-    real: *const u8,
-    size: usize,
-}
-
 /// The blocks that a handle has lent to its library.
 #[derive(Default)]
 pub struct Blocks {
     /// Those of the calls in progress, innermost last.
     passing: RefCell<Vec<Block>>,
-    flash: RefCell<Vec<Flash>>,
     /// Host names, which outlive the client.
     lasting: RefCell<Vec<Block>>,
-}
-
-impl Blocks {
-    /// Where the `_P` accessors find the byte at `address`. The end of a flash block maps to the
-    /// end of the real one, so that reading too far is an overflow there.
-    pub fn translate(&self, address: *const u8) -> *const u8 {
-        let real = |flash: &Flash| {
-            let offset = address.addr().wrapping_sub(flash.decoy.start.addr());
-            (offset <= flash.size).then(|| flash.real.wrapping_add(offset))
-        };
-        self.flash.borrow().iter().find_map(real).unwrap_or(address)
-    }
 }
 
 /// The arguments of one call. Dropping it frees their blocks.
 pub struct Frame<'a> {
     pub args: Args,
-    glue: &'static Glue,
+    machine: &'static dyn Machine,
     blocks: &'a Blocks,
     delivery: Option<Delivery>,
-    /// How many passing and flash blocks belong to outer calls.
-    outer: (usize, usize),
+    /// How many passing blocks belong to outer calls.
+    outer: usize,
 }
 
 impl<'a> Frame<'a> {
-    pub fn new(glue: &'static Glue, blocks: &'a Blocks, delivery: Option<Delivery>) -> Self {
-        let outer = (blocks.passing.borrow().len(), blocks.flash.borrow().len());
-        Self { args: Args::default(), glue, blocks, delivery, outer }
+    pub fn new(
+        machine: &'static dyn Machine,
+        blocks: &'a Blocks,
+        delivery: Option<Delivery>,
+    ) -> Self {
+        let outer = blocks.passing.borrow().len();
+        Self { args: Args::default(), machine, blocks, delivery, outer }
     }
 
     pub fn fill(&mut self, call: &Call) -> Result<(), Unsupported> {
@@ -150,7 +107,7 @@ impl<'a> Frame<'a> {
     }
 
     fn server(&mut self, server: &Server) {
-        let Blocks { passing, lasting, .. } = self.blocks;
+        let Blocks { passing, lasting } = self.blocks;
         self.args.number = server.port;
         match &server.address {
             Address::Ip(octets) => self.args.octets = *octets,
@@ -190,14 +147,8 @@ impl<'a> Frame<'a> {
         Ok(())
     }
 
-    fn in_flash(&self, bytes: &[u8], text: bool) -> *const u8 {
-        let real = self.lend(&self.blocks.passing, bytes, text);
-        let size = bytes.len() + usize::from(text);
-        // SAFETY: `lend` has just put that many bytes there.
-        let start = unsafe { (self.glue.flash_block)(real, size) };
-        let decoy = Block { start, glue: self.glue };
-        self.blocks.flash.borrow_mut().push(Flash { decoy, real, size });
-        start
+    fn in_flash(&self, bytes: &[u8], text: bool) -> Pointer {
+        self.lend_in(Memory::Flash, &self.blocks.passing, bytes, text)
     }
 
     fn payload(&mut self, arg: &Arg, text: bool) -> Result<(), Unsupported> {
@@ -205,20 +156,19 @@ impl<'a> Frame<'a> {
         self.args.length = match arg {
             Arg::Bytes(bytes) | Arg::Flash(bytes) | Arg::String(bytes) => bytes.len() as u64,
             Arg::Payload => self.delivery()?.length,
-            // SAFETY: the library gave this to the running callback as a C string.
-            Arg::Topic if !text => (unsafe { (self.glue.text_length)(self.args.payload) }) as u64,
+            Arg::Topic if !text => self.machine.text_length(self.args.payload) as u64,
             Arg::Topic | Arg::Null => 0,
         };
         Ok(())
     }
 
-    fn text(&self, arg: &Arg) -> Result<*const u8, Unsupported> {
+    fn text(&self, arg: &Arg) -> Result<Pointer, Unsupported> {
         self.pointer(arg, true)
     }
 
-    fn pointer(&self, arg: &Arg, text: bool) -> Result<*const u8, Unsupported> {
+    fn pointer(&self, arg: &Arg, text: bool) -> Result<Pointer, Unsupported> {
         Ok(match arg {
-            Arg::Null => ptr::null(),
+            Arg::Null => 0,
             Arg::Flash(bytes) => self.in_flash(bytes, text),
             Arg::Bytes(bytes) | Arg::String(bytes) => self.lend(&self.blocks.passing, bytes, text),
             Arg::Topic => self.delivery()?.topic,
@@ -230,8 +180,18 @@ impl<'a> Frame<'a> {
         self.delivery.ok_or(Unsupported::OutsideCallback)
     }
 
-    fn lend(&self, owner: &RefCell<Vec<Block>>, bytes: &[u8], text: bool) -> *const u8 {
-        let block = Block::holding(self.glue, bytes, text);
+    fn lend(&self, owner: &RefCell<Vec<Block>>, bytes: &[u8], text: bool) -> Pointer {
+        self.lend_in(Memory::Ram, owner, bytes, text)
+    }
+
+    fn lend_in(
+        &self,
+        memory: Memory,
+        owner: &RefCell<Vec<Block>>,
+        bytes: &[u8],
+        text: bool,
+    ) -> Pointer {
+        let block = Block::holding(self.machine, bytes, text, memory);
         let start = block.start;
         owner.borrow_mut().push(block);
         start
@@ -240,7 +200,6 @@ impl<'a> Frame<'a> {
 
 impl Drop for Frame<'_> {
     fn drop(&mut self) {
-        self.blocks.passing.borrow_mut().truncate(self.outer.0);
-        self.blocks.flash.borrow_mut().truncate(self.outer.1);
+        self.blocks.passing.borrow_mut().truncate(self.outer);
     }
 }

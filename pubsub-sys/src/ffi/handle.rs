@@ -6,17 +6,18 @@ use std::rc::Rc;
 
 use client_api::{Call, Extension, SelfCheck};
 
-use super::abi::{Args, Function};
-use super::arguments::{Block, Frame, Unsupported};
+use super::arguments::{Blocks, Frame, Unsupported};
 use super::entry::{Entry, OPTIONAL, entry};
-use super::hooks::{self, Host, Services};
+use super::hooks::{Caller, Host, Services};
 use super::library::Library;
+use super::machine::{Args, Block, Machine, Pointer};
 use super::message::{DIRT, Delivery, Message};
 
 /// A sketch with a client, and perhaps a second. Dropping it destroys them.
 pub struct Handle {
     library: &'static Library,
     services: Services,
+    blocks: Blocks,
     client: RefCell<Option<Block>>,
     /// The one that is not being called.
     parked: RefCell<Option<Block>>,
@@ -29,8 +30,8 @@ pub struct Handle {
 impl Handle {
     /// There is no client until a [`Call::New`].
     pub fn new(library: &'static Library, host: Rc<dyn Host>) -> Self {
-        let (client, parked, delivery, entered) = Default::default();
-        Self { library, services: Services::new(host), client, parked, delivery, entered }
+        let (blocks, client, parked, delivery, entered) = Default::default();
+        Self { library, services: Services::new(host), blocks, client, parked, delivery, entered }
     }
 
     /// The header's ten names for what `state()` gives, from `MQTT_CONNECTION_TIMEOUT` to
@@ -67,7 +68,7 @@ impl Handle {
                 _ => Err(Unsupported::NotOffered),
             };
         };
-        let mut frame = Frame::new(&self.library.glue, &self.services.blocks, self.delivery.get());
+        let mut frame = Frame::new(self.machine(), &self.blocks, self.delivery.get());
         frame.fill(call)?;
         let args = &mut frame.args;
         args.client = self.client_address();
@@ -121,13 +122,13 @@ impl Handle {
     /// # Safety
     /// `Overflow` and `Undefined` have undefined behaviour, unless the build's sanitizers end the process.
     pub unsafe fn self_check(&self, check: SelfCheck) -> i64 {
-        let glue = &self.library.glue;
-        let function = match check {
-            SelfCheck::Shim => glue.exercise_shim,
-            SelfCheck::Overflow => glue.plant_overflow,
-            SelfCheck::Undefined => glue.plant_undefined,
-            SelfCheck::Leak => glue.plant_leak,
+        let name = match check {
+            SelfCheck::Shim => "ExerciseShim",
+            SelfCheck::Overflow => "PlantOverflow",
+            SelfCheck::Undefined => "PlantUndefined",
+            SelfCheck::Leak => "PlantLeak",
         };
+        let function = self.library.function(entry(name)).expect("every glue has the self-checks");
         self.invoke(function, &Args::default())
     }
 
@@ -138,25 +139,29 @@ impl Handle {
     pub fn finish(&self) -> Vec<usize> {
         assert!(!self.entered.get(), "{}", Unsupported::InsideCallback);
         self.destroy_both();
-        (self.library.glue.save_coverage)();
+        self.machine().finish();
         self.services.heap.borrow_mut().take_leaks()
     }
 
     fn deliver(&self, delivery: Delivery) {
-        let start = self.client_address().addr();
-        let client = start..start + self.library.client_size;
+        let start = self.client_address();
+        let client = start..start + self.library.client_size as Pointer;
         let outer = self.delivery.replace(Some(delivery));
-        self.services.host.message(&Message { delivery, glue: &self.library.glue, client });
+        self.services.host.message(&Message { delivery, machine: self.machine(), client });
         self.delivery.set(outer);
     }
 
-    fn client_address(&self) -> *mut u8 {
-        self.client.borrow().as_ref().map_or(std::ptr::null_mut(), |block| block.start)
+    fn machine(&self) -> &'static dyn Machine {
+        &*self.library.machine
+    }
+
+    fn client_address(&self) -> Pointer {
+        self.client.borrow().as_ref().map_or(0, |block| block.start)
     }
 
     /// Leaves the new object in `args.other`.
-    fn construct(&self, constructor: Function, args: &mut Args) -> Block {
-        let memory = Block::filled(&self.library.glue, self.library.client_size, DIRT);
+    fn construct(&self, constructor: Pointer, args: &mut Args) -> Block {
+        let memory = Block::filled(self.machine(), self.library.client_size, DIRT);
         args.other = memory.start;
         self.invoke(constructor, args);
         memory
@@ -179,12 +184,11 @@ impl Handle {
         }
     }
 
-    fn invoke(&self, function: Function, args: &Args) -> i64 {
+    fn invoke(&self, function: Pointer, args: &Args) -> i64 {
         let outer = self.entered.replace(true);
-        // SAFETY: `function` is this library's, and the pointers that it reads are live blocks, the
-        // running callback's arguments, or NULL. The glue lets no exception out.
-        let enter = || unsafe { (self.library.glue.invoke)(function, args) };
-        let result = hooks::serving(&self.services, &|delivery| self.deliver(delivery), enter);
+        let caller =
+            Caller { services: &self.services, deliver: &|delivery| self.deliver(delivery) };
+        let result = self.machine().invoke(function, args, &caller);
         self.entered.set(outer);
         result
     }

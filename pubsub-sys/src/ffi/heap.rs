@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use super::machine::Pointer;
+
 /// Far above any board's memory, and far below what would hurt the host.
 const CAPACITY: usize = 32 << 20;
 /// Roughly what a block costs beyond its size under ASan, so that tiny blocks fill the heap too.
@@ -10,7 +12,7 @@ const OVERHEAD: usize = 128;
 #[derive(Default)]
 pub struct Heap {
     /// The size of the live block at each address.
-    blocks: BTreeMap<usize, usize>,
+    blocks: BTreeMap<Pointer, usize>,
     used: usize,
     /// Requests so far, granted or not.
     pub requests: usize,
@@ -23,7 +25,7 @@ impl Heap {
     }
 
     /// Counts a request for a block that, unless that is 0, takes the place of `replaced`.
-    pub fn may_allocate(&mut self, replaced: usize, size: usize) -> bool {
+    pub fn may_allocate(&mut self, replaced: Pointer, size: usize) -> bool {
         self.requests += 1;
         if self.doomed == Some(self.requests) {
             return false;
@@ -32,7 +34,7 @@ impl Heap {
         size.saturating_add(OVERHEAD) <= CAPACITY - (self.used - returned)
     }
 
-    pub fn allocated(&mut self, replaced: usize, block: usize, size: usize) {
+    pub fn allocated(&mut self, replaced: Pointer, block: Pointer, size: usize) {
         // A block from before these accounts, such as a static object's, stays out when it grows.
         if replaced == 0 || self.freed(replaced) {
             // The C++ runtime may have freed an earlier block at this address behind our back.
@@ -43,7 +45,7 @@ impl Heap {
     }
 
     /// Returns whether the block was known.
-    pub fn freed(&mut self, block: usize) -> bool {
+    pub fn freed(&mut self, block: Pointer) -> bool {
         self.blocks.remove(&block).inspect(|size| self.used -= size + OVERHEAD).is_some()
     }
 

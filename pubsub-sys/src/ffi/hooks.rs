@@ -1,14 +1,10 @@
-//! The calls that come back from C++. Each is `extern "C"`, so a panic in one aborts the process
-//! and never unwinds through the library.
+//! The calls that come back from a library, and how they are served on any machine.
 
 use std::cell::{Cell, RefCell};
-use std::ffi::c_int;
-use std::ptr;
 use std::rc::Rc;
 
-use super::abi::{assert_layout, bytes};
-use super::arguments::Blocks;
 use super::heap::Heap;
+use super::machine::Pointer;
 use super::message::{Delivery, Message};
 
 /// The world around a client: its clock, its two transports (0 and 1), its stream and its callback.
@@ -38,14 +34,13 @@ pub trait Host {
 pub struct Services {
     pub host: Rc<dyn Host>,
     pub heap: RefCell<Heap>,
-    pub blocks: Blocks,
     draws: Cell<u64>,
 }
 
 impl Services {
     pub fn new(host: Rc<dyn Host>) -> Self {
-        let (heap, blocks, draws) = Default::default();
-        Self { host, heap, blocks, draws }
+        let (heap, draws) = Default::default();
+        Self { host, heap, draws }
     }
 
     /// The sequence is the same for every client.
@@ -54,73 +49,93 @@ impl Services {
     }
 }
 
-struct Caller<'a>(&'a Services, &'a dyn Fn(Delivery));
-
-thread_local! {
-    /// Whose call this thread is in: `millis()` and `malloc()` carry no context.
-    static CALLER: Cell<*const Caller<'static>> = const { Cell::new(ptr::null()) };
+/// One call from the library. The machine has checked every byte that it refers to.
+pub enum Hook<'a> {
+    Millis,
+    Delay(u64),
+    Yield,
+    Random,
+    Connect {
+        transport: u8,
+        host: &'a [u8],
+        port: u16,
+    },
+    Write {
+        transport: u8,
+        bytes: &'a [u8],
+    },
+    Available {
+        transport: u8,
+    },
+    Read {
+        transport: u8,
+    },
+    Peek {
+        transport: u8,
+    },
+    Flush {
+        transport: u8,
+    },
+    Stop {
+        transport: u8,
+    },
+    Connected {
+        transport: u8,
+    },
+    StreamWrite(&'a [u8]),
+    Message(Delivery),
+    SecondMessage,
+    /// Asks for a block that, unless that is NULL, takes the place of `replaced`.
+    MayAllocate {
+        replaced: Pointer,
+        size: usize,
+    },
+    Allocated {
+        replaced: Pointer,
+        block: Pointer,
+        size: usize,
+    },
+    Freed(Pointer),
 }
 
-/// Runs `enter`, during which messages go to `deliver`.
-pub fn serving<T>(services: &Services, deliver: &dyn Fn(Delivery), enter: impl FnOnce() -> T) -> T {
-    let caller = Caller(services, deliver);
-    let outer = CALLER.replace(ptr::from_ref(&caller).cast());
-    let result = enter();
-    CALLER.set(outer);
-    result
+/// Whose call a library is in.
+pub struct Caller<'a> {
+    pub services: &'a Services,
+    pub deliver: &'a dyn Fn(Delivery),
 }
 
-/// Gives `None` outside any call, as in the library's static destructors.
-fn with_caller<T>(serve: impl FnOnce(&Caller) -> T) -> Option<T> {
-    // SAFETY: the pointer is set only while `serving` holds what it points to.
-    unsafe { CALLER.get().as_ref() }.map(serve)
+impl Caller<'_> {
+    /// Gives what the library's call returns, to be cut to its type, or 0.
+    #[inline(always)]
+    pub fn serve(&self, hook: Hook) -> i64 {
+        let Services { host, heap, .. } = self.services;
+        let byte = |byte: Option<u8>| byte.map_or(-1, i64::from);
+        match hook {
+            Hook::Millis => return host.millis() as i64,
+            Hook::Delay(ms) => host.delay(ms),
+            Hook::Yield => host.delay(0),
+            Hook::Random => return self.services.random().into(),
+            Hook::Connect { transport, host: name, port } => {
+                return host.connect(transport, &String::from_utf8_lossy(name), port).into();
+            }
+            Hook::Write { transport, bytes } => return host.write(transport, bytes) as i64,
+            Hook::Available { transport } => return host.available(transport) as i64,
+            Hook::Read { transport } => return byte(host.read(transport)),
+            Hook::Peek { transport } => return byte(host.peek(transport)),
+            Hook::Flush { transport } => host.flush(transport),
+            Hook::Stop { transport } => host.stop(transport),
+            Hook::Connected { transport } => return host.connected(transport).into(),
+            Hook::StreamWrite(bytes) => return host.stream_write(bytes) as i64,
+            Hook::Message(delivery) => (self.deliver)(delivery),
+            Hook::SecondMessage => host.second_message(),
+            Hook::MayAllocate { replaced, size } => {
+                return heap.borrow_mut().may_allocate(replaced, size).into();
+            }
+            Hook::Allocated { replaced, block, size } => {
+                heap.borrow_mut().allocated(replaced, block, size)
+            }
+            Hook::Freed(block) => _ = heap.borrow_mut().freed(block),
+        }
+        0
+    }
 }
-
-fn with_host<T: Default>(serve: impl FnOnce(&dyn Host) -> T) -> T {
-    with_caller(|caller| serve(&*caller.0.host)).unwrap_or_default()
-}
-
-fn with_heap<T>(serve: impl FnOnce(&mut Heap) -> T) -> Option<T> {
-    with_caller(|caller| serve(&mut caller.0.heap.borrow_mut()))
-}
-
-/// Declares the table in the order of `abi.h`, and fills it.
-macro_rules! hooks {
-    ($($name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)? = $body:expr;)*) => {
-        #[repr(C)]
-        pub struct Hooks { $($name: unsafe extern "C" fn($($type),*) $(-> $result)?,)* }
-
-        pub static HOOKS: Hooks = Hooks { $($name: {
-            unsafe extern "C" fn hook($($argument: $type),*) $(-> $result)? { $body }
-            hook
-        },)* };
-    };
-}
-
-// SAFETY: the glue has touched every byte that it points to.
-hooks! {
-    millis() -> u64 = with_host(|host| host.millis());
-    delay(ms: u64) = with_host(|host| host.delay(ms));
-    yield_now() = with_host(|host| host.delay(0));
-    random() -> u32 = with_caller(|caller| caller.0.random()).unwrap_or(0);
-    connect(transport: u8, name: *const u8, size: usize, port: u16) -> bool =
-        with_host(|host| host.connect(transport, &String::from_utf8_lossy(unsafe { bytes(name, size) }), port));
-    write(transport: u8, start: *const u8, size: usize) -> usize =
-        with_host(|host| host.write(transport, unsafe { bytes(start, size) }));
-    available(transport: u8) -> usize = with_host(|host| host.available(transport));
-    read(transport: u8) -> c_int = with_host(|host| host.read(transport)).map_or(-1, c_int::from);
-    peek(transport: u8) -> c_int = with_host(|host| host.peek(transport)).map_or(-1, c_int::from);
-    flush(transport: u8) = with_host(|host| host.flush(transport));
-    stop(transport: u8) = with_host(|host| host.stop(transport));
-    connected(transport: u8) -> bool = with_host(|host| host.connected(transport));
-    stream_write(start: *const u8, size: usize) -> usize = with_host(|host| host.stream_write(unsafe { bytes(start, size) }));
-    message(topic: *const u8, payload: *mut u8, length: u64) =
-        _ = with_caller(|Caller(_, deliver)| deliver(Delivery { topic, payload, length }));
-    flash(address: *const u8) -> *const u8 = with_caller(|caller| caller.0.blocks.translate(address)).unwrap_or(address);
-    may_allocate(old: *const u8, size: usize) -> bool = with_heap(|heap| heap.may_allocate(old.addr(), size)).unwrap_or(true);
-    allocated(old: *const u8, block: *const u8, size: usize) = _ = with_heap(|heap| heap.allocated(old.addr(), block.addr(), size));
-    freed(block: *const u8) = _ = with_heap(|heap| heap.freed(block.addr()));
-    second_message() = with_host(|host| host.second_message());
-}
-
-assert_layout!(Hooks, 152, connect 32 read 56 connected 88 message 104 freed 136);

@@ -1,23 +1,21 @@
-//! A built library, loaded into this process.
+//! A built library, and the machine that runs it.
 
-use std::ffi::CStr;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, bail};
 use client_api::{Board, Call, Settings};
-use libloading::os::unix::{self, RTLD_LOCAL, RTLD_NOW};
 
-use super::abi::{Api, Function, Glue, NamedFunction};
 use super::entry::{self, Entry};
-use super::hooks::HOOKS;
+use super::machine::{Machine, Pointer};
+use super::native;
 
-/// A shared object made by [`Toolchain::build`](crate::Toolchain::build). It is never unloaded.
+/// What [`Toolchain::build`](crate::Toolchain::build) made. It is never unloaded.
 pub struct Library {
-    pub(super) glue: Glue,
+    pub(super) machine: Box<dyn Machine>,
     pub(super) client_size: usize,
     pub(super) state_constants: [i32; 10],
     /// Those that the library offers, sorted by name.
-    functions: Vec<(&'static [u8], Function)>,
+    functions: Vec<(Vec<u8>, Pointer)>,
     defaults: Settings,
 }
 
@@ -29,34 +27,28 @@ impl Library {
     /// `path` was built by this crate. From then on the library may corrupt this process, so it must
     /// be one that may die, and whose results are not trusted further than the library is.
     pub unsafe fn load(path: &Path) -> Result<Self> {
-        // SAFETY: as the caller promises. Binding every symbol now spares each forked case the work.
-        let object = unsafe { unix::Library::open(Some(path), RTLD_NOW | RTLD_LOCAL) }
-            .with_context(|| format!("cannot load {}", path.display()))?;
-        let object = std::mem::ManuallyDrop::new(object);
-        // SAFETY: the `psc_` symbols are our glue's, whose types `abi` mirrors, and stay loaded.
-        let (glue, api, table) = unsafe {
-            let glue = Glue::find(&object)?;
-            (glue.attach)((&raw const HOOKS).cast());
-            let api = &**object.get::<*const Api>("psc_api")?;
-            (glue, api, std::slice::from_raw_parts(api.entries, api.entry_count))
+        // A build for a board is named after it.
+        let is_named = |board: &Board| path.file_stem().is_some_and(|stem| stem == board.name());
+        let board = Board::ALL.into_iter().find(is_named).unwrap_or_default();
+        let (machine, mut api) = match board {
+            // SAFETY: as the caller promises.
+            Board::Host => unsafe { native::load(path) }?,
+            Board::Esp8266 | Board::Esp32 => bail!("no machine runs {}", path.display()),
+
+            Board::Avr => bail!("no machine runs {}", path.display()),
         };
-        // SAFETY: the table's names are string literals.
-        let named = |it: &NamedFunction| {
-            Some((unsafe { CStr::from_ptr(it.name) }.to_bytes(), it.function?))
-        };
-        let mut functions: Vec<_> = table.iter().filter_map(named).collect();
-        functions.sort_by_key(|(name, _)| *name);
+        api.functions.sort();
         Ok(Self {
-            glue,
+            machine,
             client_size: api.client_size,
             state_constants: api.state_constants,
-            functions,
+            functions: api.functions,
             defaults: Settings {
                 buffer: api.buffer,
                 keep_alive: api.keep_alive,
                 socket_timeout: api.socket_timeout,
                 transfer_limit: (api.transfer_limit > 0).then_some(api.transfer_limit),
-                board: Board::Host,
+                board,
             },
         })
     }
@@ -77,7 +69,7 @@ impl Library {
         entry::select(call, &|entry| self.function(entry).is_some())
     }
 
-    pub(super) fn function(&self, entry: Entry) -> Option<Function> {
+    pub(super) fn function(&self, entry: Entry) -> Option<Pointer> {
         let spelled = || entry.iter().flat_map(|part| part.as_bytes());
         Some(
             self.functions

@@ -1,6 +1,6 @@
 //! What the callback is given.
 
-use super::abi::{Glue, bytes};
+use super::machine::{Machine, Pointer};
 
 /// What a client's memory holds before its constructor runs, so that a forgotten member shows.
 pub(super) const DIRT: u8 = 0xA5;
@@ -9,9 +9,9 @@ pub(super) const DIRT: u8 = 0xA5;
 const LONGEST_PAYLOAD: u64 = 16 << 20;
 
 #[derive(Clone, Copy)]
-pub(super) struct Delivery {
-    pub topic: *const u8,
-    pub payload: *mut u8,
+pub struct Delivery {
+    pub topic: Pointer,
+    pub payload: Pointer,
     pub length: u64,
 }
 
@@ -19,9 +19,9 @@ pub(super) struct Delivery {
 /// through instrumented code, so that a bad pointer ends in a sanitizer report.
 pub struct Message {
     pub(super) delivery: Delivery,
-    pub(super) glue: &'static Glue,
+    pub(super) machine: &'static dyn Machine,
     /// The addresses of the client object.
-    pub(super) client: std::ops::Range<usize>,
+    pub(super) client: std::ops::Range<Pointer>,
 }
 
 impl Message {
@@ -32,8 +32,7 @@ impl Message {
 
     pub fn topic(&self) -> Vec<u8> {
         let topic = self.delivery.topic;
-        // SAFETY: the glue reads every byte before we do.
-        unsafe { bytes(topic, (self.glue.text_length)(topic)) }.to_vec()
+        self.machine.read(topic, self.machine.text_length(topic))
     }
 
     /// Whether the length is at most 16 MiB.
@@ -44,11 +43,7 @@ impl Message {
     /// `None` if the length is over 16 MiB.
     pub fn payload(&self) -> Option<Vec<u8>> {
         let Delivery { payload, length, .. } = self.delivery;
-        // SAFETY: the glue reads every byte before we do.
-        self.has_possible_length().then(|| unsafe {
-            (self.glue.touch)(payload, length as usize);
-            bytes(payload, length as usize).to_vec()
-        })
+        self.has_possible_length().then(|| self.machine.read(payload, length as usize))
     }
 
     /// Writes a NUL at `payload[length]`, as many sketches do. ASan cannot see that overflow a
@@ -56,11 +51,9 @@ impl Message {
     /// that was 0 or had never been written.
     pub fn terminate(&self) -> Option<u8> {
         let Delivery { payload, length, .. } = self.delivery;
-        let end = payload.wrapping_add(length as usize);
-        // SAFETY: the client object is a live block, initialised throughout.
-        let overwritten = self.client.contains(&end.addr()).then(|| unsafe { end.read() });
-        // SAFETY: whether this write is in bounds is what the sanitizer is asked to judge.
-        unsafe { (self.glue.terminate)(payload, length) };
+        let end = payload.wrapping_add(length);
+        let overwritten = self.client.contains(&end).then(|| self.machine.read(end, 1)[0]);
+        self.machine.terminate(payload, length);
         overwritten.filter(|byte| ![0, DIRT].contains(byte))
     }
 }

@@ -3,14 +3,15 @@
 //! The handle keeps its own side of every C++ contract. A defective library can still corrupt the
 //! process, which is what the suite is there to see: run it in a process that may die.
 
-mod abi;
 mod arguments;
 mod entry;
 mod handle;
 mod heap;
 mod hooks;
 mod library;
+mod machine;
 mod message;
+mod native;
 
 pub use arguments::Unsupported;
 pub use handle::Handle;

@@ -225,6 +225,12 @@ fn a_failed_build_says_why(#[case] source: &str, #[case] define: &str, #[case] w
 fn a_missing_sanitizer_runtime_is_named() {
     let project = Project::new();
     let toolchain = project.wrap_compiler("echo libasan.so");
-    assert!(toolchain.worker_env(true).unwrap_err().to_string().contains("runtime"));
-    assert!(toolchain.worker_env(false).unwrap().is_empty());
+    assert!(
+        toolchain
+            .worker_env(&Recipe::new(Source::Bundled, true))
+            .unwrap_err()
+            .to_string()
+            .contains("runtime")
+    );
+    assert!(toolchain.worker_env(&Recipe::new(Source::Bundled, false)).unwrap().is_empty());
 }

@@ -99,7 +99,10 @@ fn a_sanitized_worker_reports() {
     ] {
         let mut worker = Command::new(env::current_exe().unwrap());
         worker.args(["--exact", "faults::a_sanitized_worker_reports", "--nocapture"]);
-        worker.envs(toolchain.worker_env(true).unwrap()).env(LIBRARY, &built.path).env(DEED, deed);
+        worker
+            .envs(toolchain.worker_env(&Recipe::new(Source::Bundled, true)).unwrap())
+            .env(LIBRARY, &built.path)
+            .env(DEED, deed);
         let output = worker.output().unwrap();
         let words = String::from_utf8_lossy(&output.stderr);
         assert!(output.status.success() == survives && words.contains(report), "{deed}: {words}");

@@ -94,9 +94,9 @@ impl Subject for Compiled {
                 .then_some("the bundled reference client. Test your own with --library DIR"),
             is_example,
             defines: defines.clone(),
-            compiler: Some(toolchain.describe()),
+            compiler: Some(toolchain.describe(self.recipe.board)?),
             sanitizers: *sanitize,
-            environment: toolchain.worker_env(*sanitize)?,
+            environment: toolchain.worker_env(&self.recipe)?,
         })
     }
 

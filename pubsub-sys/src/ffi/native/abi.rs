@@ -3,7 +3,6 @@
 use std::ffi::{c_char, c_void};
 
 #[repr(C)]
-#[derive(Default)]
 pub struct Args {
     pub client: *mut u8,
     pub other: *mut u8,
@@ -76,8 +75,9 @@ glue! {
     attach: unsafe extern "C" fn(*const c_void),
     invoke: unsafe extern "C" fn(Function, &Args) -> i64,
     block: extern "C" fn(usize, u8) -> *mut u8,
-    flash_block: unsafe extern "C" fn(*const u8, usize) -> *mut u8,
+    flash_block: unsafe extern "C" fn(*const u8, usize, bool) -> *mut u8,
     release: unsafe extern "C" fn(*mut u8),
+    release_flash: unsafe extern "C" fn(*mut u8),
     touch: unsafe extern "C" fn(*const u8, usize),
     text_length: unsafe extern "C" fn(*const u8) -> usize,
     terminate: unsafe extern "C" fn(*mut u8, u64),
