@@ -140,12 +140,12 @@ class PubSubClient : public Print {
   // The longest fixed header: the first byte, and four of Remaining Length.
   static constexpr size_t HEADER_ROOM = 5;
 
-  // The packet being received. Its sizes count from its first byte.
+  // The packet being received. Its sizes count from its first byte, and may exceed a size_t.
   struct Inbound {
     uint8_t first = 0;
     size_t header = 0;
-    size_t total = 0;
-    size_t read = 0;
+    uint32_t total = 0;
+    uint32_t read = 0;
     unsigned long began = 0;
   };
   // A packet that is ready to send, but for any payload.
@@ -162,7 +162,7 @@ class PubSubClient : public Print {
   void keepAlive();
 
   // outbound.cpp
-  bool hasRoom(size_t count) const { return staged_ + count <= capacity_; }
+  bool hasRoom(size_t count) const { return staged_ <= capacity_ && count <= capacity_ - staged_; }
   void stageByte(uint8_t byte);
   void stageNumber(uint16_t number);
   void stageUnchecked(const char* text);
@@ -182,7 +182,7 @@ class PubSubClient : public Print {
   // inbound.cpp
   bool awaitInput(unsigned long since);
   bool receiveByte(Inbound& packet, uint8_t& byte);
-  bool receiveUpTo(Inbound& packet, size_t end, Stream* sink = nullptr);
+  bool receiveUpTo(Inbound& packet, uint32_t end, Stream* sink = nullptr);
   bool receiveHeader(Inbound& packet);
   uint16_t numberAt(size_t offset) const;
   void receive();

@@ -12,7 +12,7 @@ void PubSubClient::receivePublish(Inbound& packet) {
   if (!receiveUpTo(packet, topicAt)) return;
 
   const size_t topicLength = numberAt(packet.header);
-  const size_t payloadAt = topicAt + topicLength + (qos ? 2 : 0);
+  const uint32_t payloadAt = uint32_t(topicAt) + topicLength + (qos ? 2 : 0);
   if (payloadAt > packet.total || payloadAt > capacity_) return reject();
   if (!receiveUpTo(packet, payloadAt)) return;
 

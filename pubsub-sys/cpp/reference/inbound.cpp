@@ -29,7 +29,7 @@ bool PubSubClient::receiveByte(Inbound& packet, uint8_t& byte) {
   return true;
 }
 
-bool PubSubClient::receiveUpTo(Inbound& packet, size_t end, Stream* sink) {
+bool PubSubClient::receiveUpTo(Inbound& packet, uint32_t end, Stream* sink) {
   for (uint8_t byte; packet.read < end;) {
     if (!receiveByte(packet, byte)) return false;
     if (sink) sink->write(byte);
@@ -43,7 +43,7 @@ bool PubSubClient::receiveHeader(Inbound& packet) {
   for (uint8_t digit = 0x80, shift = 0; digit & 0x80; shift += 7) {
     if (packet.read == HEADER_ROOM) return close(MQTT_DISCONNECTED);
     if (!receiveByte(packet, digit)) return false;
-    packet.total |= size_t(digit & 0x7f) << shift;
+    packet.total |= uint32_t(digit & 0x7f) << shift;
   }
   packet.header = packet.read;
   packet.total += packet.header;

@@ -29,8 +29,8 @@ bool PubSubClient::stageString(const char* text) {
 
 // Puts the fixed header right in front of what has been staged.
 PubSubClient::Staged PubSubClient::seal(uint8_t first, size_t payloadLength) {
-  size_t remaining = staged_ - HEADER_ROOM + payloadLength;
-  const size_t digits = 1 + (remaining >= 1u << 7) + (remaining >= 1u << 14) + (remaining >= 1u << 21);
+  uint32_t remaining = staged_ - HEADER_ROOM + uint32_t(payloadLength);
+  const size_t digits = 1 + (remaining >= 1u << 7) + (remaining >= 1u << 14) + (remaining >= 1ul << 21);
   const size_t start = HEADER_ROOM - 1 - digits;
   outbox_[start] = first;
   for (size_t at = start + 1; at < HEADER_ROOM; at++, remaining >>= 7) {

@@ -14,7 +14,7 @@ bool PubSubClient::publish(const char* topic, const uint8_t* payload, unsigned i
                            bool retained) {
   if (!mayStartPacket() || !maySendTopic(topic) || (!payload && length) || qos > 2) return false;
   staged_ = HEADER_ROOM;
-  if (!stageString(topic) || !hasRoom((qos ? 2 : 0) + size_t(length))) return false;
+  if (!stageString(topic) || !hasRoom(length) || !hasRoom(length + (qos ? 2 : 0))) return false;
   const uint16_t id = qos ? flows_.freeId(PUBREL) : 0;
   if (qos) stageNumber(id);
   for (size_t at = 0; at < length; at++) stageByte(payload[at]);

@@ -2,7 +2,7 @@
 #include "PubSubClient.h"
 #include "names.h"
 
-static constexpr size_t LONGEST_PACKET = 268435455;
+static constexpr uint32_t LONGEST_PACKET = 268435455;
 
 bool PubSubClient::sendPublishHeader(const char* topic, size_t length, bool retained) {
   if (!mayStartPacket() || !maySendTopic(topic)) return false;
