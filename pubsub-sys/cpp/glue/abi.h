@@ -48,11 +48,14 @@ struct Hooks {
     uint64_t (*millis)();
     void (*delay)(uint64_t milliseconds);
     void (*yield)();
+    void (*delayMicroseconds)(uint32_t microseconds);
     uint32_t (*random)();
-    bool (*connect)(uint8_t transport, const char* host, size_t size, uint16_t port);
+    int (*connect)(uint8_t transport, const char* host, size_t size, uint16_t port);
     size_t (*write)(uint8_t transport, const uint8_t* bytes, size_t size);
-    size_t (*available)(uint8_t transport);
+    int (*available)(uint8_t transport);
     int (*read)(uint8_t transport);
+    // Gives a count or a code. The bytes are the host's, and last until the next block read.
+    int (*readBlock)(uint8_t transport, size_t size, const uint8_t** bytes);
     int (*peek)(uint8_t transport);
     void (*flush)(uint8_t transport);
     void (*stop)(uint8_t transport);
@@ -75,8 +78,8 @@ static_assert(sizeof(Entry) == 16 && offsetof(Entry, function) == 8);
 static_assert(sizeof(Api) == 88 && offsetof(Api, buffer) == 24 && offsetof(Api, transferLimit) == 32 &&
               offsetof(Api, keepAlive) == 40 && offsetof(Api, socketTimeout) == 42 &&
               offsetof(Api, stateConstants) == 44);
-static_assert(sizeof(Hooks) == 152 && offsetof(Hooks, connect) == 32 && offsetof(Hooks, read) == 56 &&
-              offsetof(Hooks, connected) == 88 && offsetof(Hooks, message) == 104 && offsetof(Hooks, freed) == 136);
+static_assert(sizeof(Hooks) == 168 && offsetof(Hooks, connect) == 40 && offsetof(Hooks, read) == 64 &&
+              offsetof(Hooks, connected) == 104 && offsetof(Hooks, message) == 120 && offsetof(Hooks, freed) == 152);
 #endif
 
 // Null while the library's static constructors run.

@@ -25,12 +25,14 @@ public:
         psc_touch(bytes, size);
         return hooks->write(index_, bytes, size);
     }
-    int available() override { return min(hooks->available(index_), INT_MAX); }
+    int available() override { return hooks->available(index_); }
     int read() override { return hooks->read(index_); }
     int read(uint8_t* bytes, size_t size) override {
-        size_t count = 0;
-        for (int value; count < size && (value = read()) >= 0;) bytes[count++] = value;
-        return count || !size ? static_cast<int>(count) : -1;
+        const uint8_t* arrived = nullptr;
+        const int count = hooks->readBlock(index_, size, &arrived);
+        // Stored here and not by the host, so that the sanitizer checks the library's buffer.
+        for (int i = 0; i < count; i++) bytes[i] = arrived[i];
+        return count;
     }
     int peek() override { return hooks->peek(index_); }
     void flush() override { hooks->flush(index_); }
@@ -70,6 +72,10 @@ unsigned long millis() { return hooks ? hooks->millis() : 0; }
 
 void delay(unsigned long milliseconds) {
     if (hooks) hooks->delay(milliseconds);
+}
+
+void delayMicroseconds(unsigned int microseconds) {
+    if (hooks) hooks->delayMicroseconds(microseconds);
 }
 
 void yield() {

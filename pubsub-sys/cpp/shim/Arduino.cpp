@@ -4,7 +4,6 @@
 unsigned long micros() { return millis() * 1000; }
 
 // The virtual clock counts milliseconds: round up, so that a waiting loop gets somewhere.
-void delayMicroseconds(unsigned int microseconds) { delay((microseconds + 999UL) / 1000); }
 
 void optimistic_yield(uint32_t) { yield(); }
 

@@ -12,18 +12,23 @@ use super::heap::Heap;
 use super::message::{Delivery, Message};
 
 /// The world around a client: its clock, its two transports (0 and 1), its stream and its callback.
-/// A second client has transport 2.
+/// A second client has transport 2. Results are those of Arduino's `Client`, codes and all.
 pub trait Host {
     fn millis(&self) -> u64;
-    /// `yield()` is a delay of 0.
     fn delay(&self, ms: u64);
-    /// `host` is a name or a dotted quad.
-    fn connect(&self, transport: u8, host: &str, port: u16) -> bool;
+    fn yield_now(&self);
+    fn delay_microseconds(&self, microseconds: u32);
+    /// `host` is a name or a dotted quad. 1 is success, and a failure is 0 or a negative code.
+    fn connect(&self, transport: u8, host: &str, port: u16) -> i32;
+    /// May be a negative code made unsigned: a narrower board keeps the low bits.
     fn write(&self, transport: u8, bytes: &[u8]) -> usize;
-    fn available(&self, transport: u8) -> usize;
-    /// A block read calls this until it has enough or gets `None`.
-    fn read(&self, transport: u8) -> Option<u8>;
-    fn peek(&self, transport: u8) -> Option<u8>;
+    /// A count, or a negative code. A narrower board caps the count at its `INT_MAX`.
+    fn available(&self, transport: u8) -> i32;
+    /// A byte, or a negative code. Every code fits in 16 bits.
+    fn read(&self, transport: u8) -> i32;
+    /// At most `size` bytes and perhaps none, or a negative code.
+    fn read_block(&self, transport: u8, size: usize) -> Result<Vec<u8>, i32>;
+    fn peek(&self, transport: u8) -> i32;
     fn flush(&self, transport: u8);
     fn stop(&self, transport: u8);
     fn connected(&self, transport: u8) -> bool;
@@ -40,12 +45,25 @@ pub struct Services {
     pub heap: RefCell<Heap>,
     pub blocks: Blocks,
     draws: Cell<u64>,
+    last_block_read: RefCell<Vec<u8>>,
 }
 
 impl Services {
     pub fn new(host: Rc<dyn Host>) -> Self {
-        let (heap, blocks, draws) = Default::default();
-        Self { host, heap, blocks, draws }
+        let (heap, blocks, draws, last_block_read) = Default::default();
+        Self { host, heap, blocks, draws, last_block_read }
+    }
+
+    /// What `read(buffer, size)` gives, and where the bytes are until the next one.
+    fn read_block(&self, transport: u8, size: usize) -> (c_int, *const u8) {
+        match self.host.read_block(transport, size) {
+            Ok(block) => {
+                let kept = &mut *self.last_block_read.borrow_mut();
+                *kept = block;
+                (kept.len() as c_int, kept.as_ptr())
+            }
+            Err(code) => (code, ptr::null()),
+        }
     }
 
     /// The sequence is the same for every client.
@@ -97,19 +115,25 @@ macro_rules! hooks {
     };
 }
 
-// SAFETY: the glue has touched every byte that it points to.
+// SAFETY: the glue has touched every byte that it points to, and `arrived` is a variable of its own.
 hooks! {
     millis() -> u64 = with_host(|host| host.millis());
     delay(ms: u64) = with_host(|host| host.delay(ms));
-    yield_now() = with_host(|host| host.delay(0));
+    yield_now() = with_host(|host| host.yield_now());
+    delay_microseconds(time: u32) = with_host(|host| host.delay_microseconds(time));
     random() -> u32 = with_caller(|caller| caller.0.random()).unwrap_or(0);
-    connect(transport: u8, name: *const u8, size: usize, port: u16) -> bool =
+    connect(transport: u8, name: *const u8, size: usize, port: u16) -> c_int =
         with_host(|host| host.connect(transport, &String::from_utf8_lossy(unsafe { bytes(name, size) }), port));
     write(transport: u8, start: *const u8, size: usize) -> usize =
         with_host(|host| host.write(transport, unsafe { bytes(start, size) }));
-    available(transport: u8) -> usize = with_host(|host| host.available(transport));
-    read(transport: u8) -> c_int = with_host(|host| host.read(transport)).map_or(-1, c_int::from);
-    peek(transport: u8) -> c_int = with_host(|host| host.peek(transport)).map_or(-1, c_int::from);
+    available(transport: u8) -> c_int = with_host(|host| host.available(transport));
+    read(transport: u8) -> c_int = with_caller(|caller| caller.0.host.read(transport)).unwrap_or(-1);
+    read_block(transport: u8, size: usize, arrived: *mut *const u8) -> c_int = {
+        let (count, start) = with_caller(|caller| caller.0.read_block(transport, size)).unwrap_or((-1, ptr::null()));
+        unsafe { arrived.write(start) };
+        count
+    };
+    peek(transport: u8) -> c_int = with_caller(|caller| caller.0.host.peek(transport)).unwrap_or(-1);
     flush(transport: u8) = with_host(|host| host.flush(transport));
     stop(transport: u8) = with_host(|host| host.stop(transport));
     connected(transport: u8) -> bool = with_host(|host| host.connected(transport));
@@ -123,4 +147,4 @@ hooks! {
     second_message() = with_host(|host| host.second_message());
 }
 
-assert_layout!(Hooks, 152, connect 32 read 56 connected 88 message 104 freed 136);
+assert_layout!(Hooks, 168, connect 40 read 64 connected 104 message 120 freed 152);

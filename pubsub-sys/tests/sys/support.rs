@@ -99,23 +99,29 @@ impl Host for Recorder {
         0
     }
     fn delay(&self, _: u64) {}
+    fn yield_now(&self) {}
+    fn delay_microseconds(&self, _: u32) {}
 
-    fn connect(&self, _: u8, host: &str, port: u16) -> bool {
+    fn connect(&self, _: u8, host: &str, port: u16) -> i32 {
         self.note(&format!("{host}:{port};"));
-        true
+        1
     }
     fn write(&self, _: u8, bytes: &[u8]) -> usize {
         self.note(&String::from_utf8_lossy(bytes));
         bytes.len()
     }
-    fn available(&self, _: u8) -> usize {
-        self.inbound.borrow().len()
+    fn available(&self, _: u8) -> i32 {
+        self.inbound.borrow().len() as i32
     }
-    fn read(&self, _: u8) -> Option<u8> {
-        self.inbound.borrow_mut().pop_front()
+    fn read(&self, _: u8) -> i32 {
+        self.inbound.borrow_mut().pop_front().map_or(-1, i32::from)
     }
-    fn peek(&self, _: u8) -> Option<u8> {
-        self.inbound.borrow().front().copied()
+    fn read_block(&self, _: u8, size: usize) -> Result<Vec<u8>, i32> {
+        let inbound = &mut *self.inbound.borrow_mut();
+        Ok(inbound.drain(..size.min(inbound.len())).collect())
+    }
+    fn peek(&self, _: u8) -> i32 {
+        self.inbound.borrow().front().copied().map_or(-1, i32::from)
     }
     fn flush(&self, _: u8) {}
     fn stop(&self, _: u8) {}

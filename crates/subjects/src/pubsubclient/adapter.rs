@@ -156,14 +156,22 @@ impl Host for Sketch {
         self.link.delay(ms);
     }
 
-    fn connect(&self, transport: u8, host: &str, port: u16) -> bool {
+    fn yield_now(&self) {
+        self.link.delay(0);
+    }
+
+    fn delay_microseconds(&self, microseconds: u32) {
+        self.link.delay(microseconds.div_ceil(1000).into());
+    }
+
+    fn connect(&self, transport: u8, host: &str, port: u16) -> i32 {
         if transport == SECONDS_TRANSPORT {
-            return self.second().1.connect(host, port);
+            return self.second().1.connect(host, port).into();
         }
         if self.linked.replace(transport) != transport {
             self.other_open.set(self.link.connected());
         }
-        self.link.connect(host, port)
+        self.link.connect(host, port).into()
     }
 
     fn write(&self, transport: u8, bytes: &[u8]) -> usize {
@@ -177,16 +185,22 @@ impl Host for Sketch {
         if self.other_open.get() { bytes.len() } else { 0 }
     }
 
-    fn available(&self, transport: u8) -> usize {
-        self.link(transport).map_or(0, Link::available)
+    fn available(&self, transport: u8) -> i32 {
+        self.link(transport).map_or(0, Link::available) as i32
     }
 
-    fn read(&self, transport: u8) -> Option<u8> {
-        self.link(transport)?.read()
+    fn read(&self, transport: u8) -> i32 {
+        self.link(transport).and_then(Link::read).map_or(-1, i32::from)
     }
 
-    fn peek(&self, transport: u8) -> Option<u8> {
-        self.link(transport)?.peek()
+    fn read_block(&self, transport: u8, size: usize) -> Result<Vec<u8>, i32> {
+        let bytes = std::iter::from_fn(|| self.link(transport)?.read());
+        let block: Vec<u8> = bytes.take(size).collect();
+        if block.is_empty() && size > 0 { Err(-1) } else { Ok(block) }
+    }
+
+    fn peek(&self, transport: u8) -> i32 {
+        self.link(transport).and_then(Link::peek).map_or(-1, i32::from)
     }
 
     // The link holds nothing back, so there is nothing to flush.
