@@ -8,18 +8,23 @@ use super::machine::Pointer;
 use super::message::{Delivery, Message};
 
 /// The world around a client: its clock, its two transports (0 and 1), its stream and its callback.
-/// A second client has transport 2.
+/// A second client has transport 2. Results are those of Arduino's `Client`, codes and all.
 pub trait Host {
     fn millis(&self) -> u64;
-    /// `yield()` is a delay of 0.
     fn delay(&self, ms: u64);
-    /// `host` is a name or a dotted quad.
-    fn connect(&self, transport: u8, host: &str, port: u16) -> bool;
+    fn yield_now(&self);
+    fn delay_microseconds(&self, microseconds: u32);
+    /// `host` is a name or a dotted quad. 1 is success, and a failure is 0 or a negative code.
+    fn connect(&self, transport: u8, host: &str, port: u16) -> i32;
+    /// May be a negative code made unsigned: a narrower board keeps the low bits.
     fn write(&self, transport: u8, bytes: &[u8]) -> usize;
-    fn available(&self, transport: u8) -> usize;
-    /// A block read calls this until it has enough or gets `None`.
-    fn read(&self, transport: u8) -> Option<u8>;
-    fn peek(&self, transport: u8) -> Option<u8>;
+    /// A count, or a negative code. A narrower board caps the count at its `INT_MAX`.
+    fn available(&self, transport: u8) -> i32;
+    /// A byte, or a negative code. Every code fits in 16 bits.
+    fn read(&self, transport: u8) -> i32;
+    /// At most `size` bytes and perhaps none, or a negative code.
+    fn read_block(&self, transport: u8, size: usize) -> Result<Vec<u8>, i32>;
+    fn peek(&self, transport: u8) -> i32;
     fn flush(&self, transport: u8);
     fn stop(&self, transport: u8);
     fn connected(&self, transport: u8) -> bool;
@@ -54,6 +59,7 @@ pub enum Hook<'a> {
     Millis,
     Delay(u64),
     Yield,
+    DelayMicroseconds(u32),
     Random,
     Connect {
         transport: u8,
@@ -69,6 +75,12 @@ pub enum Hook<'a> {
     },
     Read {
         transport: u8,
+    },
+    /// The machine copies the bytes that `arrived` is given to the library's buffer.
+    ReadBlock {
+        transport: u8,
+        size: usize,
+        arrived: &'a mut Vec<u8>,
     },
     Peek {
         transport: u8,
@@ -109,19 +121,26 @@ impl Caller<'_> {
     #[inline(always)]
     pub fn serve(&self, hook: Hook) -> i64 {
         let Services { host, heap, .. } = self.services;
-        let byte = |byte: Option<u8>| byte.map_or(-1, i64::from);
         match hook {
             Hook::Millis => return host.millis() as i64,
             Hook::Delay(ms) => host.delay(ms),
-            Hook::Yield => host.delay(0),
+            Hook::Yield => host.yield_now(),
+            Hook::DelayMicroseconds(time) => host.delay_microseconds(time),
             Hook::Random => return self.services.random().into(),
             Hook::Connect { transport, host: name, port } => {
                 return host.connect(transport, &String::from_utf8_lossy(name), port).into();
             }
             Hook::Write { transport, bytes } => return host.write(transport, bytes) as i64,
-            Hook::Available { transport } => return host.available(transport) as i64,
-            Hook::Read { transport } => return byte(host.read(transport)),
-            Hook::Peek { transport } => return byte(host.peek(transport)),
+            Hook::Available { transport } => return host.available(transport).into(),
+            Hook::Read { transport } => return host.read(transport).into(),
+            Hook::ReadBlock { transport, size, arrived } => {
+                let block = host.read_block(transport, size);
+                let result =
+                    block.as_ref().map_or_else(|code| (*code).into(), |it| it.len() as i64);
+                *arrived = block.unwrap_or_default();
+                return result;
+            }
+            Hook::Peek { transport } => return host.peek(transport).into(),
             Hook::Flush { transport } => host.flush(transport),
             Hook::Stop { transport } => host.stop(transport),
             Hook::Connected { transport } => return host.connected(transport).into(),

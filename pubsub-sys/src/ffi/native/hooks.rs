@@ -1,7 +1,7 @@
 //! The table that the glue calls. Each hook is `extern "C"`, so a panic in one aborts the process
 //! and never unwinds through the library.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::ffi::c_int;
 use std::ptr;
 
@@ -13,6 +13,8 @@ use crate::ffi::message::Delivery;
 thread_local! {
     /// Whose call this thread is in: `millis()` and `malloc()` carry no context.
     static CALLER: Cell<*const Caller<'static>> = const { Cell::new(ptr::null()) };
+    /// The bytes of the last block read.
+    static ARRIVED: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
 }
 
 /// Runs `enter`, during which hooks go to `caller`.
@@ -30,7 +32,7 @@ fn serve(hook: Hook) -> i64 {
         (Some(caller), hook) => caller.serve(hook),
         // Outside any call, as in the library's static destructors.
         (None, MayAllocate { .. }) => 1,
-        (None, Read { .. } | Peek { .. }) => -1,
+        (None, Read { .. } | ReadBlock { .. } | Peek { .. }) => -1,
         (None, _) => 0,
     }
 }
@@ -48,22 +50,28 @@ macro_rules! hooks {
     };
 }
 
-// SAFETY: the glue has touched every byte that it points to.
+// SAFETY: the glue has touched every byte that it points to, and gives `read_block` a variable of its own.
 hooks! {
     millis() -> u64 = serve(Millis) as u64;
     delay(ms: u64) = _ = serve(Delay(ms));
     yield_now() = _ = serve(Yield);
+    delay_microseconds(time: u32) = _ = serve(DelayMicroseconds(time));
     random() -> u32 = serve(Random) as u32;
-    connect(transport: u8, name: *const u8, size: usize, port: u16) -> bool =
-        serve(Connect { transport, host: unsafe { bytes(name, size) }, port }) != 0;
+    connect(transport: u8, name: *const u8, size: usize, port: u16) -> c_int =
+        serve(Connect { transport, host: unsafe { bytes(name, size) }, port }) as c_int;
     write(transport: u8, start: *const u8, size: usize) -> usize =
         serve(Write { transport, bytes: unsafe { bytes(start, size) } }) as usize;
-    available(transport: u8) -> usize = serve(Available { transport }) as usize;
+    available(transport: u8) -> c_int = serve(Available { transport }) as c_int;
     read(transport: u8) -> c_int = serve(Read { transport }) as c_int;
+    read_block(transport: u8, size: usize, start: *mut *const u8) -> c_int = ARRIVED.with_borrow_mut(|arrived| {
+        let result = serve(ReadBlock { transport, size, arrived });
+        unsafe { start.write(arrived.as_ptr()) };
+        result as c_int
+    });
     peek(transport: u8) -> c_int = serve(Peek { transport }) as c_int;
     flush(transport: u8) = _ = serve(Flush { transport });
     stop(transport: u8) = _ = serve(Stop { transport });
-    connected(transport: u8) -> bool = serve(Connected { transport }) != 0;
+    connected(transport: u8) -> bool = serve(Connected { transport }) as c_int;
     stream_write(start: *const u8, size: usize) -> usize = serve(StreamWrite(unsafe { bytes(start, size) })) as usize;
     message(topic: *const u8, payload: *const u8, length: u64) =
         _ = serve(Message(Delivery { topic: pointer(topic), payload: pointer(payload), length }));
@@ -74,4 +82,4 @@ hooks! {
     second_message() = _ = serve(SecondMessage);
 }
 
-assert_layout!(Hooks, 144, connect 32 read 56 connected 88 message 104 freed 128);
+assert_layout!(Hooks, 160, connect 40 read 64 connected 104 message 120 freed 144);
