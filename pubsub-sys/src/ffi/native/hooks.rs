@@ -71,7 +71,7 @@ hooks! {
     peek(transport: u8) -> c_int = serve(Peek { transport }) as c_int;
     flush(transport: u8) = _ = serve(Flush { transport });
     stop(transport: u8) = _ = serve(Stop { transport });
-    connected(transport: u8) -> bool = serve(Connected { transport }) as c_int;
+    connected(transport: u8) -> bool = serve(Connected { transport }) != 0;
     stream_write(start: *const u8, size: usize) -> usize = serve(StreamWrite(unsafe { bytes(start, size) })) as usize;
     message(topic: *const u8, payload: *const u8, length: u64) =
         _ = serve(Message(Delivery { topic: pointer(topic), payload: pointer(payload), length }));
