@@ -178,19 +178,22 @@ fn keeps_what_it_announced(t: &Test) -> Outcome {
     expect_never_silent(t, client)
 }
 
-/// The next connection announces, and keeps, a keep-alive that was set during or after the last.
+/// The next connection announces, and keeps, the keep-alive that was set last, be that during a session or after it.
 #[case(needs(SetKeepAlive), checks = "3.1.2-23")]
 fn renews_the_interval(t: &Test) -> Outcome {
-    let (seconds, early) =
-        (t.each("seconds", [4, 20]), t.each("set while connected", [false, true]));
+    let settings = [
+        (None, Some(4)),
+        (None, Some(20)),
+        (Some(4), None),
+        (Some(20), None),
+        (Some(600), Some(4)),
+    ];
+    let (during, after) = t.each("seconds set during and after", settings);
     let client = pinging(t)?;
-    if early {
-        client.call(Call::SetKeepAlive(seconds));
-    }
+    let set = |seconds: Option<u16>| seconds.map(|it| client.call(Call::SetKeepAlive(it)));
+    set(during);
     lose_connection(t, client)?;
-    if !early {
-        client.call(Call::SetKeepAlive(seconds));
-    }
+    set(after);
     client.connected()?;
     expect_eq("the keep-alive in CONNECT", t.announced_keep_alive(), t.keep_alive())?;
     client.run(t.keep_alive() * 3);

@@ -4,6 +4,9 @@ use crate::cases::mqtt::connack::expect_gives_up;
 use crate::cases::mqtt::keep_alive::expect_few_pings;
 use crate::cases::prelude::*;
 
+/// One setting past 16 bits of milliseconds is short enough to wait out.
+const WAITED_OUT: Millis = 66_000;
+
 /// Just past where seconds wrap in 8 and 15 bits, milliseconds in 15 and 16, and microseconds in 31 and 32.
 fn each_large_setting(t: &Test) -> u16 {
     t.each("seconds", [33, 66, 132, 256, 2148, 4295, 32_768, 65_535])
@@ -40,15 +43,14 @@ fn long_timeout_awaits_connack(t: &Test) -> Outcome {
     let (client, wait) = patient(t)?;
     t.step(Stimulus::answer(Request::Connect, connack(0)).after(wait));
     client.must(plain_connect())?;
-    // One setting past 16 bits of milliseconds is short enough to wait out.
-    if t.timeout() != 66_000 {
+    if t.timeout() != WAITED_OUT {
         return Ok(());
     }
     lose_connection(t, client)?;
     expect_gives_up(t, client)
 }
 
-/// With a long time-out, the client waits for the rest of a packet that stalls for a few seconds.
+/// With a long time-out, the client waits for the rest of a packet that stalls for a few seconds, but not for ever.
 #[case(finding = "F-59", needs(SetSocketTimeout))]
 fn long_timeout_awaits_a_packet(t: &Test) -> Outcome {
     let (client, wait) = patient(t)?;
@@ -59,5 +61,10 @@ fn long_timeout_awaits_a_packet(t: &Test) -> Outcome {
     t.step(Stimulus::send(tail).after(wait));
     client.run(wait + TOLERANCE);
     t.expect_delivered([("a", "xy")])?;
-    client.expect_alive()
+    client.expect_alive()?;
+    if t.timeout() == WAITED_OUT {
+        client.receive(head);
+        expect_within("the longest call", t.longest_call(), 0..=WAITED_OUT + TOLERANCE)?;
+    }
+    Ok(())
 }

@@ -155,6 +155,16 @@ fn topic_longer_than_the_buffer(t: &Test) -> Outcome {
     client.expect_alive_or_closed()
 }
 
+/// With a stream and no callback, the payload behind a topic that passes the buffer is streamed, unless the client closes.
+#[case(needs(SetStream))]
+fn gets_the_payload_behind_any_topic(t: &Test) -> Outcome {
+    pairwise!(t; bytes_over = [-1, 0, 1, 2, 10, 300], buffer = Buffer::all(t));
+    let client = connected_with(t, buffer, Sink::Stream)?;
+    let (topic, _) = message_filling(client.capacity().saturating_add_signed(bytes_over), 0, true);
+    client.receive(publish(&topic, "hello"));
+    if t.network.is_open() { t.expect_streamed("hello") } else { client.expect_closed() }
+}
+
 /// The packet id of a QoS 2 message does not reach the stream.
 #[case(finding = "F-09", needs(SetStream))]
 fn gets_no_qos2_id(t: &Test) -> Outcome {
