@@ -75,6 +75,8 @@ pub enum Extension {
     /// `println(long)`, through `Print`.
     PrintlnNumber(i32),
     EndPublish,
+    /// `loop_read()`, with which several forks take one packet and leave the keep-alive alone.
+    LoopRead,
     State,
     /// A call that any client has, on a second object with a transport, a broker and a callback of
     /// its own. [`Call::New`] makes it.

@@ -114,6 +114,7 @@ fn stem(call: &Call, offered: &dyn Fn(Entry) -> bool) -> Option<[&'static str; 4
             Print(_) => "Print",
             PrintlnNumber(_) => "PrintlnNumber",
             EndPublish => "EndPublish",
+            LoopRead => "LoopRead",
             State => "State",
             Sketch(_) | Second(_) => return None,
         },

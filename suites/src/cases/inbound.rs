@@ -71,3 +71,12 @@ pub fn streams_an_excess(t: &Test, client: Client, excess: usize) -> Outcome {
 pub fn large_client(t: &Test) -> Outcome<Client<'_>> {
     t.client()?.with(Call::SetBufferSize(LARGE_BUFFER as u32))
 }
+
+/// No call, or one besides `loop()` that reads a packet.
+pub fn each_other_reader(t: &Test) -> Option<Call> {
+    let reader = Some(Call::from(Extension::LoopRead)).filter(|call| t.offers(call));
+    t.each_named([None].into_iter().chain(reader.map(Some)), |call| {
+        call.as_ref()
+            .map_or(String::new(), |call| format!("read by `{}`", Step::Call(call.clone())))
+    })
+}

@@ -9,7 +9,7 @@ mod messages;
 mod requests;
 mod setup;
 
-use client_api::{Call, Settings};
+use client_api::{Call, Extension, Settings};
 use mock_transport::{Fault, Millis, Network, Session, Stimulus, Traffic, wire};
 
 use crate::failure::{Failure, Outcome, Symptom, Violates, wrong};
@@ -190,7 +190,7 @@ impl Model {
     pub fn calling(&mut self, call: &Call, now: Millis) {
         self.exposure.calling(call, now, !self.calls.is_empty(), &self.setup);
         self.calls.push(match call {
-            Call::Loop => Doing::Loop,
+            Call::Loop | Call::Extension(Extension::LoopRead) => Doing::Loop,
             Call::Connect(_) => Doing::Connect,
             _ => Doing::Other,
         });

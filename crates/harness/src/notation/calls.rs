@@ -9,7 +9,7 @@ use client_api::{
 use super::error::Result;
 use super::reader::{Read, Reader};
 
-pub const CALLS: [(&str, Read<Call>); 32] = [
+pub const CALLS: [(&str, Read<Call>); 33] = [
     ("new", constructor),
     ("copy", |r| {
         let keep = r.expect("keep")?.expect("=")?.name("survivor", &["copy", "original"])?;
@@ -53,6 +53,7 @@ pub const CALLS: [(&str, Read<Call>); 32] = [
     }),
     ("unsubscribe", |r| Ok(Call::Unsubscribe(r.argument()?))),
     ("loop", |_| Ok(Call::Loop)),
+    ("loop-read", |_| Ok(LoopRead.into())),
     ("connected", |_| Ok(Call::Connected)),
     ("state", |_| Ok(State.into())),
     ("second", second),

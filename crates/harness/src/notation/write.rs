@@ -222,6 +222,7 @@ impl Display for Written<'_, Extension> {
             Print(text) => write!(f, "print {}", Written(text)),
             PrintlnNumber(number) => write!(f, "println {number}"),
             EndPublish => f.write_str("end-publish"),
+            LoopRead => f.write_str("loop-read"),
             State => f.write_str("state"),
             Second(call) => write!(f, "second {}", Written(&**call)),
             Sketch(sketch) => Written(sketch).fmt(f),
@@ -247,7 +248,7 @@ pub fn written_result(call: &Call, value: i64) -> Option<String> {
         )
         | ReceiveBufferSize
         | SendBufferSize => Some(value.to_string()),
-        Extension(BeginPublish { .. } | EndPublish | SetBufferSizes { .. }) => {
+        Extension(BeginPublish { .. } | EndPublish | LoopRead | SetBufferSizes { .. }) => {
             Some((value != 0).to_string())
         }
         Extension(Second(call)) => written_result(call, value),

@@ -99,7 +99,11 @@ impl Table {
             // "hardened" is a claim about every case of the finding.
             let status = match self.findings.get(id).map(|it| it.status) {
                 None if unseen > 0 => return None,
-                Some(status @ (Status::Hardened | Status::NotExercised)) if unseen > 0 => status,
+                Some(status @ (Status::Hardened | Status::NotExercised))
+                    if unseen > 0 && is_whole =>
+                {
+                    status
+                }
                 _ if is_whole && !passing.is_empty() => Status::Hardened,
                 _ => Status::NotExercised,
             };

@@ -42,6 +42,7 @@ mock_transport::named! {
         NewToLedger = "new-to-ledger",
         GotWorse = "got-worse",
         UnexpectedPass = "unexpected-pass",
+NotEarned = "not-earned",
         Setup = "setup",
         Harness = "harness",
         CapabilityLost = "capability-lost",
@@ -230,31 +231,18 @@ impl Table {
         {
             return (Verdict::ExpectedFailure, Some(*place));
         }
-        (self.without_a_failure(catalog, one, all), None)
+        let unearned = self.unearned(catalog, one).filter(|_| sanitized);
+        (unearned.unwrap_or_else(|| self.without_a_failure(catalog, one, all)), None)
     }
 
     fn without_a_failure(&self, catalog: &Catalog, one: &Charged, all: &[Charged]) -> Verdict {
-        let (case, points) = (one.ran.case, &one.ran.observation.points);
-        let blocker =
-            one.charges.iter().filter(|(place, _)| !one.failure(*place).in_tear_down).find_map(
-                |(_, charge)| match charge {
-                    Charge::Deviation(name) => Some(format!("blocked by the deviation {name}")),
-                    Charge::Finding(id) if case.finding.is_some() => {
-                        Some(format!("not exercised: blocked by {id}"))
-                    }
-                    _ => None,
-                },
-            );
-        let idle = points.iter().find_map(|point| Some(point.idle.clone()?.1));
-        match (case.finding, blocker) {
+        let case = one.ran.case;
+        match (case.finding, blocker(one)) {
             (None, Some(why)) => Verdict::Skipped(why),
-            _ if one.is_skipped_throughout() => Verdict::Skipped(idle.unwrap_or_default()),
-            (Some(_), why) if one.behaved == 0 => Verdict::Skipped(why.unwrap_or_else(|| {
-                format!(
-                    "not exercised: {}",
-                    idle.as_deref().unwrap_or("its trigger never reached the library")
-                )
-            })),
+            _ if one.is_skipped_throughout() => {
+                Verdict::Skipped(idleness(one).unwrap_or_default().into())
+            }
+            (Some(_), _) if one.behaved == 0 => Verdict::Skipped(why_not_exercised(one)),
             _ if self.deviation(case).is_some() => {
                 let entry = &self.deviations[&case.name];
                 let advice = format!(
@@ -266,6 +254,27 @@ impl Table {
             (Some(id), _) if self.excuse(case).is_some() => self.finding_passes(catalog, id, all),
             _ => Verdict::Ok,
         }
+    }
+
+    /// A finding is listed as hardened, and this case of it ran and showed nothing.
+    fn unearned(&self, catalog: &Catalog, one: &Charged) -> Option<Verdict> {
+        let id = one.ran.case.finding?;
+        let entry = self.findings.get(id).filter(|entry| entry.status == Status::Hardened)?;
+        // A blocker that the ledger does not know is red itself, and is the one to tell.
+        let is_known = |(place, charge): &(Place, Charge)| {
+            !matches!(charge, Charge::Finding(_))
+                || self.explanation(catalog, one.failure(*place)).is_some()
+        };
+        if one.behaved > 0 || one.is_skipped_throughout() || !one.charges.iter().all(is_known) {
+            return None;
+        }
+        let advice = format!(
+            "{id} is listed as hardened, but this case was {}.\n{}: to record that, run with --bless, or change the line to:\n    {}",
+            why_not_exercised(one),
+            self.place(entry.line),
+            line(id, Status::NotExercised.name().into())
+        );
+        Some(red(RedCause::NotEarned, id, advice))
     }
 
     fn judge_habits(&self, now: &Habits) -> Verdict {
@@ -404,6 +413,27 @@ impl Table {
             ),
         )
     }
+}
+
+/// The fault that ended the case before it could show anything.
+fn blocker(one: &Charged) -> Option<String> {
+    let mut charges = one.charges.iter().filter(|(place, _)| !one.failure(*place).in_tear_down);
+    charges.find_map(|(_, charge)| match charge {
+        Charge::Deviation(name) => Some(format!("blocked by the deviation {name}")),
+        Charge::Finding(id) if one.ran.case.finding.is_some() => {
+            Some(format!("not exercised: blocked by {id}"))
+        }
+        _ => None,
+    })
+}
+
+fn idleness<'a>(one: &'a Charged) -> Option<&'a str> {
+    one.ran.observation.points.iter().find_map(|point| Some(&*point.idle.as_ref()?.1))
+}
+
+fn why_not_exercised(one: &Charged) -> String {
+    let idle = idleness(one).unwrap_or("its trigger never reached the library");
+    blocker(one).unwrap_or_else(|| format!("not exercised: {idle}"))
 }
 
 fn red(cause: RedCause, group: &str, advice: String) -> Verdict {

@@ -63,6 +63,16 @@ fn hardened_is_earned_by_every_case(#[case] point: Point, #[case] status: Status
     assert_eq!(table.status(&CATALOG, "F-02", charged.iter()), Some(status));
 }
 
+#[rstest]
+#[case::blocked_by_an_open_finding("{ status = 'open', fails = ['memory'] }", "F-02")]
+#[case::blocked_by_a_regression("'hardened'", "F-05")]
+fn a_flip_that_a_blocked_case_cannot_earn_is_red(#[case] blocker: &str, #[case] told: &str) {
+    let blocked = || ran_at("length::id", [point("", only(Trigger::ShortWrite), [overflow()])]);
+    let with = |status| table(&format!("findings.F-02 = '{status}'\nfindings.F-05 = {blocker}"));
+    assert_eq!(judged(&with("hardened"), blocked()).red().unwrap().group, told);
+    assert_eq!(judged(&with("not-exercised"), blocked()).red().is_some(), told == "F-05");
+}
+
 #[test]
 fn a_failure_in_another_case_is_red_until_its_finding_is_open() {
     let ran = || ran_at("base::pings", [point("", only(Trigger::Overrun), [overflow()])]);

@@ -54,13 +54,13 @@ impl<'a> Conversation<'a> {
     }
 
     pub fn paused_at_each_byte(self, t: &Test, pause: Millis) -> Self {
-        pause_inside(t, self.client, &self.inbound, self.each_byte(t), pause);
+        pause_inside(t, self.client, &self.inbound, self.each_byte(t), pause, None);
         self
     }
 
     fn stalled_at_each_byte(self, t: &Test) -> Outcome<Self> {
         let (byte, before) = (self.each_byte(t), t.network.bytes_read());
-        stall_inside(t, self.client, &self.inbound, byte, t.each("stall", stalls(t)));
+        stall_inside(t, self.client, &self.inbound, byte, t.each("stall", stalls(t)), None);
         // To close on what it has misread is luck. One byte may be read before the clock is.
         let read_on = t.network.bytes_read() - before > byte + 1;
         expect(
@@ -114,9 +114,17 @@ impl<'a> Conversation<'a> {
     }
 }
 
-fn pause_inside(t: &Test, client: Client, bytes: &[u8], at: usize, pause: Millis) {
+fn pause_inside(
+    t: &Test,
+    client: Client,
+    bytes: &[u8],
+    at: usize,
+    pause: Millis,
+    first_call: Option<Call>,
+) {
     t.send(&bytes[..at]);
     t.step(Stimulus::send(&bytes[at..]).after(pause));
+    first_call.into_iter().for_each(|call| _ = client.call(call));
     client.run(pause + TOLERANCE);
 }
 
@@ -129,9 +137,16 @@ fn stalls(t: &Test) -> Vec<Millis> {
 }
 
 /// A pause that earns nothing if it was too short for this client, or if the keep-alive ended it.
-fn stall_inside(t: &Test, client: Client, bytes: &[u8], at: usize, stall: Millis) {
+fn stall_inside(
+    t: &Test,
+    client: Client,
+    bytes: &[u8],
+    at: usize,
+    stall: Millis,
+    first_call: Option<Call>,
+) {
     let began = t.network.now();
-    pause_inside(t, client, bytes, at, stall);
+    pause_inside(t, client, bytes, at, stall, first_call);
     let has_pinged = wire::packets(&t.network.sent()).any(|packet| *packet == *pingreq());
     if t.network.is_open() && stall < t.timeout() {
         t.not_exercised("the stall is shorter than the time-out");
@@ -310,8 +325,15 @@ fn stall_at_every_byte_of_a_handshake(t: &Test) -> Outcome {
 /// The rest of a stalled message is never delivered as a message of its own.
 #[case(finding = "F-14", checks = "4.8.0-2")]
 fn stall_forges_no_message(t: &Test) -> Outcome {
-    let stall = std::cell::OnceCell::new();
+    let (stall, reader) = (std::cell::OnceCell::new(), each_other_reader(t));
     expect_no_forgery(t, |client, packet, at| {
-        stall_inside(t, client, packet, at, *stall.get_or_init(|| t.each("stall", stalls(t))))
+        stall_inside(
+            t,
+            client,
+            packet,
+            at,
+            *stall.get_or_init(|| t.each("stall", stalls(t))),
+            reader.clone(),
+        )
     })
 }

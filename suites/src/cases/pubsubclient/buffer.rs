@@ -6,10 +6,15 @@ use crate::cases::prelude::*;
 
 /// By how much a request passes the buffer size, in the family's layout.
 const UP_TO_THE_EDGE: [isize; 4] = [-3, -2, -1, 0];
-const PAST_THE_EDGE: [isize; 9] = [1, 2, 3, 4, 5, 6, 7, 8, 300];
+const PAST_THE_EDGE: [isize; 9] = [1, 2, 3, 4, 5, 6, 7, 8, FAR_OVER];
+/// So far that the field's length, cut to 8 bits, is 1.
+const FAR_OVER: isize = 300;
 
 /// The length of the field that varies, in a request that passes the buffer size by `excess`.
 fn filling(client: Client, other_bytes: usize, excess: isize) -> usize {
+    if excess == FAR_OVER {
+        return client.send_capacity().next_multiple_of(256) + 257;
+    }
     (client.send_capacity() - HEADER_ROOM - other_bytes).saturating_add_signed(excess)
 }
 
@@ -149,7 +154,9 @@ fn connect_past_the_edge(t: &Test) -> Outcome {
 #[case(finding = "F-61")]
 fn does_not_cut_a_string(t: &Test) -> Outcome {
     let client = with_each_buffer(t, Sink::Callback)?;
-    let long = abc(client.send_capacity() + 1);
+    // The longer ones are short once their length is cut to 8 or 16 bits.
+    let long =
+        abc(t.each("length", [client.send_capacity() + 1, filling(client, 0, FAR_OVER), 65_537]));
     let requests = [
         Publish::bytes(&long, "").into(),
         Publish::text(&long, "x").into(),
@@ -183,7 +190,7 @@ fn expect_subscribe(t: &Test, client: Client, excess: isize) -> Outcome {
 /// A SUBSCRIBE that fits the buffer is sent, and one whose filter does not is sent whole or refused.
 #[case]
 fn subscribe_near_the_edge(t: &Test) -> Outcome {
-    let excess = t.each("bytes over", [-2, -1, 0, 2, 3, 4, 300]);
+    let excess = t.each("bytes over", [-2, -1, 0, 2, 3, 4, FAR_OVER]);
     let client = with_each_buffer(t, Sink::Callback)?;
     expect_subscribe(t, client, excess)
 }
