@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 
 use super::journal::Journal;
 use super::limits;
-use super::process::{exit_now, flush_c_streams};
+use super::process::{exit_now, flush_c_streams, list_modules_for_reports};
 use super::protocol::{self, Reply, Stop, WORKER_MARKER};
 
 unsafe extern "C" {
@@ -42,6 +42,7 @@ pub unsafe fn serve<Job: DeserializeOwned, Prepared>(
             let reply =
                 postcard::from_bytes(&request).context("cannot decode the job").and_then(|job| {
                     let prepared = limits::preparing(|| prepare(&job))?;
+                    list_modules_for_reports();
                     worker.fork(|| run(job, prepared, worker.journal))
                 });
             worker.send(&reply.unwrap_or_else(|error| Reply::Refused(format!("{error:#}"))))?;
