@@ -23,6 +23,7 @@ mock_transport::named! {
         /// `MQTT_MAX_TRANSFER_SIZE` of 256 or more.
         WideTransferLimit = "wide-transfer-limit",
         /// It does not mix 32-bit times with `millis()`, which has 64 bits here and 32 on a board.
+        /// No case is lost for want of it: the runner turns to a 32-bit build.
         WideClock = "wide-clock",
         PublishQos1 = "publish-qos1",
         PublishQos2 = "publish-qos2",

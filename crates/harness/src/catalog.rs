@@ -1,8 +1,10 @@
 //! What there is to test: the cases, and the findings that they belong to.
 
+use mock_transport::Stimulus;
+
 use crate::capability::Capability;
 use crate::failure::{Failure, FailureKind, Outcome, Symptom};
-use crate::scenario::Scenario;
+use crate::scenario::{Scenario, Step};
 use crate::test::Test;
 use crate::trigger::{Trigger, Triggers};
 
@@ -84,6 +86,14 @@ pub struct Case {
     /// It plants a fault, and passes only if that is caught as such.
     pub caught: Option<FailureKind>,
     pub body: Body,
+}
+
+impl Case {
+    pub fn wraps_the_clock(&self) -> bool {
+        let wraps = |step: &Step| matches!(step, Step::Network(Stimulus::ClockWrapsIn(_)));
+        self.needs.contains(&Capability::WideClock)
+            || matches!(&self.body, Body::Scenario(scenario) if scenario.steps().any(wraps))
+    }
 }
 
 /// Every name that a ledger may use.

@@ -1,13 +1,15 @@
 //! The client under test, in a case's words.
 
-use client_api::{Arg, Call, Connect, Constructor, Extension, Publish};
+use client_api::{Arg, Board, Call, Connect, Constructor, Extension, Publish};
 use mock_transport::packet::{puback, publish};
 use mock_transport::{Event, Millis, wire};
 
 use crate::expectation::Expectation;
 use crate::failure::{Failure, Outcome, expect};
 use crate::habit::Habit;
+use crate::journal::Record;
 use crate::notation::Written;
+use crate::observation::Idle;
 use crate::scenario::Step;
 use crate::test::{Test, usual_server};
 
@@ -162,6 +164,11 @@ impl Client<'_> {
     /// an optimised crate, because that takes 65,535 turns.
     pub fn repeat_until_ids_wrap(&self, request: &Call) -> Outcome {
         let t = self.0;
+        if t.defaults().board != Board::Host {
+            let why = "going through all 65,535 packet ids is left to the host, where it is quick";
+            t.progress.journal.append(&Record::Idle(Idle::Elsewhere, why.into()));
+            return Ok(());
+        }
         t.application.model.borrow_mut().wraps_ids();
         t.application.model.borrow_mut().is_paused = true;
         let (mut first, mut is_refused) = (None, false);

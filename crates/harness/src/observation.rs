@@ -19,6 +19,8 @@ pub enum Idle {
     Finding,
     /// It needs a call that the client lacks, so it was not judged at all.
     Skipped,
+    /// It is skipped because only another build can judge it, which no ledger holds against the client.
+    Elsewhere,
 }
 
 /// One run of a test's body: one combination of the items that it passes to `each`.

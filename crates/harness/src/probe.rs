@@ -1,6 +1,6 @@
 //! Finds out what a client offers, by compiling and asking, never by its name.
 
-use client_api::{Call, Connect, Extension, Memory, Publish};
+use client_api::{Board, Call, Connect, Extension, Memory, Publish};
 use mock_transport::packet::{publish, pubrec};
 use mock_transport::{Request, Stimulus};
 
@@ -35,6 +35,7 @@ impl Capability {
             StdFunction => offers(Extension::SetCapturingCallback.into()),
             TransferLimit => defaults.transfer_limit.is_some_and(|limit| limit < 256),
             WideTransferLimit => defaults.transfer_limit.is_some_and(|limit| limit >= 256),
+            WideClock if defaults.board != Board::Host => true,
             WideClock => {
                 t.without_the_model();
                 !keeps_time(t)? || {

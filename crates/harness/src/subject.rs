@@ -13,7 +13,7 @@ use crate::capability::Capability;
 /// Makes a fresh adapter for each point of a test.
 pub type Factory = Rc<dyn Fn(&Network, Reporter) -> Box<dyn Adapter>>;
 
-/// The defines that a build has beyond the subject's own.
+/// How a build differs from the subject's own: mostly, by these defines.
 pub type Variant = &'static [&'static str];
 
 /// One way to reach a client.

@@ -138,7 +138,7 @@ struct UnderWay {
 
 impl UnderWay {
     fn fail(&mut self, failure: Failure) {
-        if matches!(self.point.idle, Some((Idle::Skipped, _)))
+        if matches!(self.point.idle, Some((Idle::Skipped | Idle::Elsewhere, _)))
             && failure.kind != FailureKind::Harness
         {
             return;

@@ -197,6 +197,7 @@ impl<'a> Executor<'a> {
             .needs
             .iter()
             .copied()
+            .filter(|need| *need != Capability::WideClock)
             .filter(|need| self.build(variant).is_ok() && !self.has(variant, *need))
             .collect();
         let habits = self.habits.get().copied().filter(|_| matches!(case.body, Body::Habits));
@@ -252,9 +253,31 @@ impl<'a> Executor<'a> {
         })
     }
 
+    /// Whether a failure when the clock wraps would be the subject's own, as it was named.
+    pub fn has_wide_clock(&self) -> bool {
+        self.has(AS_NAMED, Capability::WideClock)
+    }
+
+    /// No board has the host's 64-bit clock, so a failure when that wraps is put to a 32-bit build.
     fn observe(&self, case: &Case, sweep: Sweep) -> Observation {
-        let (variant, finding) =
-            (self.variant(case), case.finding.and_then(|id| self.catalog.finding(id)));
+        let variant = self.variant(case);
+        let narrow = self.subject.variant_for(Capability::WideClock).filter(|_| case.wraps_the_clock());
+        let Some(narrow) = narrow else { return self.observe_on(variant, case, sweep) };
+        // One point alone is run only to show a failure that stands.
+        if variant != narrow && !sweep.one_point {
+            let seen = self.observe_on(variant, case, sweep.clone());
+            if seen.failures().all(|failure| failure.in_tear_down) {
+                return seen;
+            }
+        }
+        let Err(words) = self.build(narrow) else { return self.observe_on(narrow, case, sweep) };
+        let cause = words.lines().next().unwrap_or_default();
+        let why = format!("only a 32-bit build can judge this library's clock rollover: {cause}");
+        Observation { points: vec![Point { idle: Some((Idle::Elsewhere, why)), ..Point::default() }] }
+    }
+
+    fn observe_on(&self, variant: Variant, case: &Case, sweep: Sweep) -> Observation {
+        let finding = case.finding.and_then(|id| self.catalog.finding(id));
         if let Err(words) = self.build(variant) {
             let failure = Failure::of(
                 FailureKind::Setup,

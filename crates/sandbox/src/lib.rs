@@ -22,6 +22,7 @@ mod workers;
 
 pub use fault::{Fault, FaultKind};
 pub use journal::{Journal, Mark};
+pub use limits::charge;
 pub use output::printable;
 pub use symbolize::{first_frames, look_up_frames, symbolize};
 pub use worker::{is_worker, serve};

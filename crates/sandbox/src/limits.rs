@@ -114,10 +114,16 @@ extern "C" fn on_fork() {
 }
 
 extern "C" fn on_cpu_tick(_: c_int) {
-    if peak_memory().saturating_sub(MEMORY_AT_START.load(SeqCst)) > MEMORY_BYTES {
+    charge(TICK_MS, peak_memory().saturating_sub(MEMORY_AT_START.load(SeqCst)));
+}
+
+/// Counts more CPU time against this job's limits, for a process that has grown by so many bytes.
+pub fn charge(cpu_ms: u32, growth: u64) {
+    let Some(Watched { journal, .. }) = WATCHED.get() else { return };
+    if growth > MEMORY_BYTES {
         give_up(Stop::MemoryLimit);
     }
-    if WATCHED.get().is_some_and(|watched| watched.journal.charge_cpu(TICK_MS) >= CPU_MS) {
+    if journal.charge_cpu(cpu_ms) >= CPU_MS {
         give_up(Stop::CpuLimit);
     }
 }

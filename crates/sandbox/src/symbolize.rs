@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::Mutex;
 
 /// Their frames say nothing about the library, and their debug information is slow to read.
-const RUNTIMES: [&str; 9] = [
+const RUNTIMES: [&str; 10] = [
     "libasan.",
     "libubsan.",
     "libclang_rt.",
@@ -16,6 +16,7 @@ const RUNTIMES: [&str; 9] = [
     "libgcc_s.",
     "ld-linux",
     "libsystem_",
+    "pubsub-helper",
 ];
 const NOISE: [&str; 6] = [
     "SUMMARY: ",

@@ -108,6 +108,13 @@ impl Worker {
         ensure!(!is_worker(), "{WORKER_MARKER} is set, so this process should be serving jobs");
         let (socket, its_socket) = UnixStream::pair()?;
         let (printed, its_output) = io::pipe()?;
+        // Older ASan runtimes crash at random where the kernel spreads addresses widely. Only
+        // programs that this thread starts are affected, and a container may refuse.
+        #[cfg(target_os = "linux")]
+        let _ = {
+            use nix::sys::personality::{self, Persona};
+            personality::get().and_then(|it| personality::set(it | Persona::ADDR_NO_RANDOMIZE))
+        };
         let process = Command::new(std::env::current_exe()?)
             .envs(env.iter().cloned())
             .env(WORKER_MARKER, "1")

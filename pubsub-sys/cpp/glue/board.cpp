@@ -1,6 +1,7 @@
 // The board as the library sees it: clock, three transports and a stream, all served by the host.
 #include <Arduino.h>
 #include <Client.h>
+#include <board/esp_timer.h>
 
 #include "abi.h"
 
@@ -69,6 +70,9 @@ Stream& stream() { return sink; }
 using psc::hooks;
 
 unsigned long millis() { return hooks ? hooks->millis() : 0; }
+
+// A clock that is about to wrap is just below 2^64, and so this one just below 2^32 ms.
+uint64_t micros64() { return hooks ? (hooks->millis() + (1ULL << 32)) * 1000 : 0; }
 
 void delay(unsigned long milliseconds) {
     if (hooks) hooks->delay(milliseconds);

@@ -31,8 +31,8 @@ int checkStrings() {
     int failed = 0;
     const char* null = nullptr;
     CHECK(String(null) == "" && String() == null);
-    CHECK(String(LONG_MIN) == "-9223372036854775808");
-    CHECK(String(ULONG_MAX, 2).length() == 64);
+    CHECK(String(LONG_MIN) == (sizeof(long) == 8 ? "-9223372036854775808" : "-2147483648"));
+    CHECK(String(ULONG_MAX, 2).length() == 8 * sizeof(long));
     CHECK(String(-1, 16) == "ffffffff" && String(-1e308, 255).length() == 566);
     String text = F(" a/b\t");
     text.trim();

@@ -3,8 +3,6 @@
 
 unsigned long micros() { return millis() * 1000; }
 
-// The virtual clock counts milliseconds: round up, so that a waiting loop gets somewhere.
-
 void optimistic_yield(uint32_t) { yield(); }
 
 long random(long low, long limit) { return low < limit ? low + random(limit - low) : low; }

@@ -16,7 +16,16 @@
 
 typedef bool boolean;
 typedef uint8_t byte;
+#ifdef ARDUINO_ARCH_ESP32
+#include "board/esp_arduino_version.h"
+#include "board/esp_idf_version.h"
+typedef unsigned int word;
+#else
 typedef uint16_t word;
+#endif
+#ifdef ARDUINO_ARCH_ESP8266
+#include "board/core_version.h"
+#endif
 
 #define LOW 0
 #define HIGH 1
@@ -59,8 +68,8 @@ char* ultoa(unsigned long value, char* text, int base);
 #include "Stream.h"
 #include "WString.h"
 
-inline word makeWord(word value) { return value; }
-inline word makeWord(byte high, byte low) { return high << 8 | low; }
+inline uint16_t makeWord(uint16_t value) { return value; }
+inline uint16_t makeWord(byte high, byte low) { return high << 8 | low; }
 #define word(...) makeWord(__VA_ARGS__)
 
 // The same sequence for every client, so that a run can be repeated; the seed is ignored.

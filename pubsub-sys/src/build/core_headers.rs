@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 use super::complaint::Complaint;
 
 /// Each header and its names. A `*` stands for any ending.
-const ON_DEMAND: [(&str, &str); 11] = [
+const ON_DEMAND: [(&str, &str); 12] = [
     ("algorithm", "std min max swap move copy copy_n fill fill_n find find_if equal sort clamp"),
     ("functional", "std function bind placeholders"),
     ("memory", "unique_ptr shared_ptr make_unique make_shared nothrow"),
@@ -20,11 +20,12 @@ const ON_DEMAND: [(&str, &str); 11] = [
         "map sq _min _max _BV pinMode digital* analogRead INPUT* OUTPUT LED_BUILTIN interrupts noInterrupts",
     ),
     ("Esp.h", "ESP ps_malloc ps_calloc ps_realloc psramInit psramFound esp_yield esp_random"),
+    ("esp_timer.h", "micros64 esp_timer_get_time"),
     ("esp_heap_caps.h", "heap_caps_* MALLOC_CAP_*"),
     ("esp_log.h", "ESP_LOG* log_e log_w log_i log_d log_v"),
     (
         "freertos/semphr.h",
-        "SemaphoreHandle_t xSemaphore* vSemaphore* vTaskDelay taskYIELD TickType_t pd* port*",
+        "SemaphoreHandle_t xSemaphore* vSemaphore* vTaskDelay xTaskGetTickCount taskYIELD TickType_t pd* port*",
     ),
     ("avr/wdt.h", "wdt_* WDTO_*"),
 ];

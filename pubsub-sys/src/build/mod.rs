@@ -13,6 +13,8 @@ mod define;
 mod embedded;
 mod files;
 mod flag_files;
+mod esp;
+mod helper;
 mod layout;
 mod listing;
 mod lookups;
@@ -42,6 +44,9 @@ use compiler::Compiler;
 use complaint::Complaint;
 use core_headers::CoreHeaders;
 pub use defects::ReferenceClient;
+use helper::Helper;
+pub(crate) use helper::{EXTENSION_32, HELPER};
+pub(crate) use sanitizer::options as sanitizer_options;
 pub use layout::Layout;
 use plan::Plan;
 pub use recipe::{Recipe, Source};
@@ -118,6 +123,8 @@ impl Toolchain {
         let compiler = self.compiler_for(recipe.board)?;
         // A missing runtime is better explained here than by the linker.
         self.worker_env(recipe)?;
+        let helper = || Helper::obtain(recipe.sanitize, compiler, &self.cache);
+        let helper = recipe.has_32_bits().then(helper).transpose()?;
         let (mut core, mut attempts) = (CoreHeaders::default(), 1);
         // The failure with `ARDUINO` defined, which is the one to tell if hiding that does not help.
         let mut as_on_a_board = None;
@@ -134,7 +141,10 @@ impl Toolchain {
                     core.allows_downcasts = true;
                     continue;
                 }
-                Ok(linked) => return self.keep(plan, linked),
+                Ok(linked) => {
+                    helper.iter().try_for_each(|helper| helper.place(&linked.entry))?;
+                    return self.keep(plan, linked);
+                }
                 Err(error) => error,
             };
             match error.downcast_ref::<Complaint>() {

@@ -44,8 +44,7 @@ impl Platform {
         cache: &Cache,
     ) -> Result<Self> {
         match recipe.board {
-            Board::Host => shimmed::platform(recipe, core, compiler, cache),
-            Board::Esp8266 | Board::Esp32 => bail!("nothing builds for {}", recipe.board.name()),
+            Board::Host | Board::Esp8266 | Board::Esp32 => shimmed::platform(recipe, core, compiler, cache),
 
             Board::Avr => bail!("nothing builds for {}", recipe.board.name()),
         }

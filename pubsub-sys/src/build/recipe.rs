@@ -16,6 +16,8 @@ pub enum Source {
 pub struct Recipe {
     pub source: Source,
     pub board: Board,
+    /// For the host: build with the 32-bit `long` and pointers of a board.
+    pub narrow: bool,
     /// Searched after the shim and the library's own folders.
     pub includes: Vec<PathBuf>,
     /// Each `NAME` or `NAME=VALUE`. A later one replaces an earlier one of the same name.
@@ -31,10 +33,15 @@ impl Recipe {
         Self {
             source,
             board: Board::Host,
+            narrow: false,
             includes: Vec::new(),
             defines: Vec::new(),
             sanitize,
             check_dynamic_types: true,
         }
+    }
+
+    pub(super) fn has_32_bits(&self) -> bool {
+        self.narrow || matches!(self.board, Board::Esp8266 | Board::Esp32)
     }
 }

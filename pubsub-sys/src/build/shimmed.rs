@@ -8,9 +8,10 @@ use anyhow::Result;
 use super::cache::Cache;
 use super::compiler::Compiler;
 use super::core_headers::CoreHeaders;
+use super::helper::EXTENSION_32;
 use super::platform::{Platform, joined};
 use super::recipe::Recipe;
-use super::{embedded, listing};
+use super::{embedded, esp, listing};
 
 /// The level is pinned because it changes verdicts.
 /// Beside checking bounds, the assertions keep `std::string`, and so its allocations, in the object.
@@ -29,6 +30,9 @@ const FLAGS: [&str; 10] = [
     "-Uunix",
 ];
 
+/// A board has neither the x87's wide floats, nor the macro `i386`.
+const FLAGS_32: [&str; 4] = ["-m32", "-msse2", "-mfpmath=sse", "-Ui386"];
+
 /// The oldest that the glue can be compiled in. Boards use GNU dialects.
 const DIALECT: &str = "-std=gnu++17";
 /// The shim's folder of headers that only some boards have. The user's own come before them.
@@ -44,6 +48,15 @@ pub fn platform(
     let mut flags: Vec<OsString> = FLAGS.map(OsString::from).into();
     flags.extend(sanitizer_flags(recipe.sanitize));
     flags.push(joined("-I", &shim.folder));
+    let mut link_flags = link_flags(recipe.sanitize, &glue.folder, compiler, cache)?;
+    let mut output = "library.so".to_owned();
+    if recipe.has_32_bits() {
+        flags.extend(FLAGS_32.map(OsString::from));
+        link_flags.push("-m32".into());
+        output = format!("{}.{EXTENSION_32}", recipe.board.name());
+    }
+    let esp = esp::Core::of(recipe.board);
+    flags.extend(esp.iter().flat_map(|_| esp::FLAGS).map(OsString::from));
 
     let mut library_flags = vec!["-idirafter".into(), shim.folder.join(BOARD_HEADERS).into()];
     let checks_casts = recipe.check_dynamic_types && !core.allows_downcasts;
@@ -62,17 +75,17 @@ pub fn platform(
     }
     Ok(Platform {
         flags,
-        dialect: DIALECT,
+        dialect: esp.as_ref().map_or(DIALECT, |core| core.dialect),
         library_flags,
         cpp_flags,
         // g++ alone reports an implicit copy of a flag that is not set yet, which does no harm.
         api_flags: vec!["-fno-sanitize=bool,enum".into()],
-        defines: Vec::new(),
+        defines: esp.iter().flat_map(|core| core.defines).map(ToString::to_string).collect(),
         api,
         sources,
-        link_flags: link_flags(recipe.sanitize, &glue.folder, compiler, cache)?,
+        link_flags,
         ours: vec![shim, glue],
-        output: "library.so".into(),
+        output,
     })
 }
 

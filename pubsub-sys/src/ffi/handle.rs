@@ -144,8 +144,7 @@ impl Handle {
     }
 
     fn deliver(&self, delivery: Delivery) {
-        let start = self.client_address();
-        let client = start..start + self.library.client_size as Pointer;
+        let client = (self.client_address(), self.library.client_size);
         let outer = self.delivery.replace(Some(delivery));
         self.services.host.message(&Message { delivery, machine: self.machine(), client });
         self.delivery.set(outer);

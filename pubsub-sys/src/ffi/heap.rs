@@ -9,6 +9,8 @@ const CAPACITY: usize = 32 << 20;
 /// Roughly what a block costs beyond its size under ASan, so that tiny blocks fill the heap too.
 const OVERHEAD: usize = 128;
 
+pub const LARGEST_SURE_GRANT: usize = 128 << 10;
+
 #[derive(Default)]
 pub struct Heap {
     /// The size of the live block at each address.
@@ -32,6 +34,12 @@ impl Heap {
         }
         let returned = self.blocks.get(&replaced).map_or(0, |size| size + OVERHEAD);
         size.saturating_add(OVERHEAD) <= CAPACITY - (self.used - returned)
+    }
+
+    /// How many requests in a row, of at most [`LARGEST_SURE_GRANT`] each, will be granted.
+    pub fn sure_grants(&self) -> usize {
+        let until_doomed = self.doomed.and_then(|doomed| doomed.checked_sub(self.requests + 1));
+        ((CAPACITY - self.used) / (LARGEST_SURE_GRANT + OVERHEAD)).min(until_doomed.unwrap_or(usize::MAX))
     }
 
     pub fn allocated(&mut self, replaced: Pointer, block: Pointer, size: usize) {

@@ -3,6 +3,8 @@
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
+use mock_transport::Outlook;
+
 use super::heap::Heap;
 use super::machine::Pointer;
 use super::message::{Delivery, Message};
@@ -33,6 +35,13 @@ pub trait Host {
     fn message(&self, message: &Message);
     /// The second client's callback.
     fn second_message(&self) {}
+    /// A transport and what lies ahead of it, for a host whose stream takes every byte. A library
+    /// in another process then runs ahead. Each of its hooks is still made, in order.
+    fn outlook(&self) -> Option<(u8, Outlook)> {
+        None
+    }
+    /// Another process has run the library for this much more CPU time, and grown by so many bytes in all.
+    fn charge(&self, _cpu_ms: u32, _growth: u64) {}
 }
 
 /// All that the hooks serve one client with.

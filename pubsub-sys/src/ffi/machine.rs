@@ -52,6 +52,10 @@ pub trait Machine: Send + Sync {
     /// The same, in RAM or flash, with `bytes`, and then a NUL if they are `text`.
     fn block_holding(&self, bytes: &[u8], text: bool, memory: Memory) -> Pointer;
     fn release(&self, block: Pointer, memory: Memory);
+    /// Where a block is, for a machine that gives a name in place of that.
+    fn address(&self, block: Pointer) -> Pointer {
+        block
+    }
     fn read(&self, start: Pointer, size: usize) -> Vec<u8>;
     fn text_length(&self, text: Pointer) -> usize;
     /// Writes a NUL at `payload[length]`.

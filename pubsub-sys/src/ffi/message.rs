@@ -20,8 +20,8 @@ pub struct Delivery {
 pub struct Message {
     pub(super) delivery: Delivery,
     pub(super) machine: &'static dyn Machine,
-    /// The addresses of the client object.
-    pub(super) client: std::ops::Range<Pointer>,
+    /// The block of the client object, and its size.
+    pub(super) client: (Pointer, usize),
 }
 
 impl Message {
@@ -52,7 +52,8 @@ impl Message {
     pub fn terminate(&self) -> Option<u8> {
         let Delivery { payload, length, .. } = self.delivery;
         let end = payload.wrapping_add(length);
-        let overwritten = self.client.contains(&end).then(|| self.machine.read(end, 1)[0]);
+        let is_in_client = end.wrapping_sub(self.machine.address(self.client.0)) < self.client.1 as u64;
+        let overwritten = is_in_client.then(|| self.machine.read(end, 1)[0]);
         self.machine.terminate(payload, length);
         overwritten.filter(|byte| ![0, DIRT].contains(byte))
     }

@@ -7,6 +7,8 @@ mod arguments;
 mod entry;
 mod handle;
 mod heap;
+#[cfg(target_os = "linux")]
+mod helper;
 mod hooks;
 mod library;
 mod machine;

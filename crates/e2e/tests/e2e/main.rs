@@ -1,6 +1,7 @@
 //! Runs the real binary as its users do. `cargo test --workspace` builds that first.
 
 mod bless;
+mod boards;
 mod catalog;
 mod causes;
 mod command_line;

@@ -117,12 +117,6 @@ fn results_are_the_same_in_any_order_on_any_number_of_threads() {
     assert_eq!((order(1) == order(1), order(1) == order(2)), (true, false));
 }
 
-/// A zombie that nobody reaps, as in a container, has ended all the same.
-fn is_running(pid: &str) -> bool {
-    let state = Run::of(Command::new("ps").args(["-o", "stat=", "-p", pid])).text;
-    !state.trim().is_empty() && !state.trim().starts_with('Z')
-}
-
 #[rstest]
 #[case::control_c(|runner| kill_process_group(runner, Signal::INT))]
 #[case::killed(|runner| kill_process(runner, Signal::KILL))]

@@ -42,6 +42,12 @@ pub fn eventually(holds: impl Fn() -> bool) -> bool {
     })
 }
 
+/// A zombie that nobody reaps, as in a container, has ended all the same.
+pub fn is_running(pid: &str) -> bool {
+    let state = Run::of(Command::new("ps").args(["-o", "stat=", "-p", pid])).text;
+    !state.trim().is_empty() && !state.trim().starts_with('Z')
+}
+
 pub struct User(TempDir);
 
 impl User {

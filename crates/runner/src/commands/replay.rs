@@ -58,7 +58,7 @@ pub fn run(target: &Target, path: &Path) -> Result<Colour> {
         point.failures.iter().min_by_key(|failure| std::cmp::Reverse(failure.gravity()))
     else {
         target.options.say(format!("\n{}", transcript(point, &Failure::default()).trim_end()));
-        if let Some((Idle::Finding | Idle::Skipped, why)) = &point.idle {
+        if let Some((Idle::Finding | Idle::Skipped | Idle::Elsewhere, why)) = &point.idle {
             bail!("{}: there is no verdict, since {why}", path.display());
         }
         target.options.say("\nverdict: green. No violation");

@@ -65,7 +65,7 @@ impl Charged<'_> {
             .observation
             .points
             .iter()
-            .all(|point| matches!(point.idle, Some((Idle::Skipped, _))))
+            .all(|point| matches!(point.idle, Some((Idle::Skipped | Idle::Elsewhere, _))))
     }
 }
 

@@ -127,6 +127,8 @@ impl Reader<'_> {
                     table.lacks = self.list(field, |name, line| {
                         Ok(self.find(&self.capabilities, name, line)?.1)
                     })?;
+                    // Older ledgers list it, and its cases now run all the same.
+                    table.lacks.retain(|need| *need != Capability::WideClock);
                     table.lacks_line = Some(field.line);
                 }
                 "habits" => {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Result, anyhow, bail};
+use client_api::Board;
 use conform_harness::Capability::{self, *};
 use conform_harness::subject::*;
 use pubsub_sys::{Built, Layout, Library, Recipe, Source, Toolchain};
@@ -20,6 +21,9 @@ pub const KIND: Kind = Kind {
 
 /// The findings that `sample` has open, so that a first run shows expected failures.
 const SAMPLE_DEFECTS: [&str; 4] = ["F-03-deadline", "F-05", "F-10", "F-11"];
+
+/// The variant that has no define, but the integer widths of a board.
+const NARROW: Variant = &["32 bits"];
 
 /// The define that puts a finding's defect back into the reference client.
 pub fn defect_define(finding: &str) -> String {
@@ -57,15 +61,17 @@ unsafe fn load(build: &Path) -> Result<Factory> {
 
 /// The macro that may switch this on in a library that lacks it as built, and the defines of the
 /// build to try. Two capabilities share a build, since each costs a compile on every edit.
-fn switch(capability: Capability) -> Option<(&'static str, Variant)> {
-    const ESP_BOARD: Variant =
+fn switch(capability: Capability, board: Board) -> Option<(&'static str, Variant)> {
+    const AS_ESP8266: Variant =
         &["ESP8266", "MQTT_MAX_TRANSFER_SIZE=256", "MQTT_MAX_PACKET_SIZE=1024"];
+    // A board is not also another.
+    let is_host = board == Board::Host;
     match capability {
         LargeBuffer => Some(("MQTT_MAX_PACKET_SIZE", &["MQTT_MAX_PACKET_SIZE=20000"])),
         KeepAliveOff => Some(("MQTT_KEEPALIVE", &["MQTT_KEEPALIVE=0"])),
         TransferLimit => Some(("MQTT_MAX_TRANSFER_SIZE", &["MQTT_MAX_TRANSFER_SIZE=80"])),
-        WideTransferLimit => Some(("MQTT_MAX_TRANSFER_SIZE", ESP_BOARD)),
-        StdFunction => Some(("ESP8266", ESP_BOARD)),
+        WideTransferLimit => Some(("MQTT_MAX_TRANSFER_SIZE", &AS_ESP8266[usize::from(!is_host)..])),
+        StdFunction if is_host => Some(("ESP8266", AS_ESP8266)),
         _ => None,
     }
 }
@@ -102,7 +108,10 @@ impl Subject for Compiled {
 
     fn build(&self, variant: Variant) -> Result<PathBuf> {
         let mut recipe = self.recipe.clone();
-        recipe.defines.extend(variant.iter().map(ToString::to_string));
+        match variant {
+            NARROW => recipe.narrow = true,
+            defines => recipe.defines.extend(defines.iter().map(ToString::to_string)),
+        }
         // A variant is nearly the same code again, for a few cases, and every edit pays for it.
         recipe.check_dynamic_types = variant.is_empty();
         let built = self.toolchain()?.build(&recipe)?;
@@ -114,14 +123,17 @@ impl Subject for Compiled {
     fn likely_variant(&self, need: Capability) -> Option<Variant> {
         // Every library of the family gets these from builds of their own.
         Some(
-            switch(need)
+            switch(need, self.recipe.board)
                 .filter(|_| matches!(need, TransferLimit | WideTransferLimit | StdFunction))?
                 .1,
         )
     }
 
     fn variant_for(&self, need: Capability) -> Option<Variant> {
-        let (name, variant) = switch(need)?;
+        if need == WideClock {
+            return (self.recipe.board == Board::Host).then_some(NARROW);
+        }
+        let (name, variant) = switch(need, self.recipe.board)?;
         let builds = self.builds.lock().expect("no panic under this lock");
         builds.iter().any(|built| built.mentions(name)).then_some(variant)
     }

@@ -33,6 +33,11 @@ fn open(order: Order) -> Result<Box<dyn Subject>> {
         order.library.is_none() && order.defines.is_empty(),
         "rumqttc is built in, and takes no library or define"
     );
+    ensure!(
+        order.board == client_api::Board::Host,
+        "rumqttc is built in, and runs only on the host: leave out --board {}",
+        order.board.name()
+    );
     Ok(Box::new(LinkedIn))
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "WiFiClient.h"
+#include "NetworkClient.h"
 
 enum wl_status_t {
     WL_IDLE_STATUS,

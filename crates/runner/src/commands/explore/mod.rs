@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use conform_explore::{Backlog, Cause, shrink};
 use conform_harness::sweep::Sweep;
-use conform_harness::{Capability, Failure, Finding, Point, notation};
+use conform_harness::{Failure, Finding, Point, notation};
 
 use crate::executor::Executor;
 use crate::report::{field, heading};
@@ -114,7 +114,7 @@ impl Explorer<'_> {
     }
 
     fn scenarios(&self, first: u64, count: usize) -> Task {
-        let has_wide_clock = !self.target.table.lacks.contains(&Capability::WideClock);
+        let has_wide_clock = self.executor.has_wide_clock();
         Task::Search { seed: self.target.options.seed, first, count, has_wide_clock }
     }
 

@@ -17,3 +17,4 @@ typedef int BaseType_t;
 
 #define taskYIELD() yield()
 #define vTaskDelay(ticks) delay(ticks)
+#define xTaskGetTickCount() ((TickType_t)millis())

@@ -1,0 +1,4 @@
+//! The boards. A test that needs one's toolchain is ignored, and `make boards` runs it.
+
+mod esp;
+mod rollover;
