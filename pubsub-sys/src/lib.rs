@@ -10,5 +10,5 @@ mod build;
 #[allow(unsafe_code)]
 mod ffi;
 
-pub use build::{Built, Layout, Recipe, ReferenceClient, Source, Toolchain};
+pub use build::{Built, Layout, Recipe, ReferenceClient, Sketch, Source, Toolchain};
 pub use ffi::{Handle, Host, Library, Message, Unsupported};

@@ -46,6 +46,8 @@ pub enum Report {
     Streamed(Vec<u8>),
     /// Blocks of these sizes outlived the client.
     Leaked(Vec<usize>),
+    /// The unfinished call does not fit the board, for this reason, so the point is skipped.
+    DoesNotFit(String),
     /// Anything else that the reader of a timeline should know.
     Note(String),
 }

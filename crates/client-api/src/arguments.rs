@@ -153,6 +153,14 @@ impl Publish {
         Self { progmem: Some(memory), ..self }
     }
 
+    /// Whether `publish_P` is given an address in RAM.
+    pub fn passes_ram_as_flash(&self) -> bool {
+        !matches!(
+            (self.progmem, &self.payload),
+            (None, _) | (_, Arg::Null | Arg::Flash(_)) | (Some(Memory::Flash), Arg::Bytes(_))
+        )
+    }
+
     pub fn claiming(self, length: u64) -> Self {
         Self { claimed: Some(length), ..self }
     }

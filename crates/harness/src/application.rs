@@ -6,12 +6,15 @@ use std::fmt;
 use std::rc::Rc;
 
 use client_api::{Call, Reaction, Report};
+use conform_sandbox::Journal;
 use mock_transport::notation::Quote;
 use mock_transport::{Event, Network};
 
 use crate::failure::{Failure, FailureKind, Symptom, wrong};
+use crate::journal::Record;
 use crate::model::Model;
 use crate::notation::{Written, written_result};
+use crate::observation::Idle;
 
 /// A message as the application saw it.
 #[derive(Clone, PartialEq, Eq)]
@@ -28,6 +31,7 @@ impl fmt::Debug for Delivery {
 
 pub(crate) struct Application {
     pub network: Network,
+    pub journal: Journal,
     pub model: Rc<RefCell<Model>>,
     pub seen: RefCell<Seen>,
 }
@@ -45,6 +49,8 @@ pub(crate) struct Seen {
     /// What the last call on the client gave.
     pub returned: i64,
 
+    /// A call did not fit the board.
+    pub is_skipped: bool,
     pub leak: Option<Box<Failure>>,
     /// The callback's unfinished calls, innermost last.
     reacting: Vec<Call>,
@@ -103,6 +109,11 @@ impl Application {
                     "the destructor frees everything",
                     actual,
                 ));
+            }
+            Report::DoesNotFit(reason) => {
+                // At once, since the library may be in its callback and go on to fail.
+                self.journal.append(&Record::Idle(Idle::Skipped, reason));
+                seen.is_skipped = true;
             }
             Report::Note(note) => network.record(|| Event::Note(note)),
         }

@@ -64,8 +64,12 @@ impl Test {
         let tapped = model.clone();
         network
             .tap(move |now, traffic, session| tapped.borrow_mut().traffic(now, traffic, session));
-        let application =
-            Rc::new(Application { network: network.clone(), model, seen: RefCell::default() });
+        let application = Rc::new(Application {
+            network: network.clone(),
+            journal,
+            model,
+            seen: RefCell::default(),
+        });
         let reported_to = application.clone();
         let adapter = factory(&network, Rc::new(move |report| reported_to.take(report)));
         application.model.borrow_mut().begin(adapter.defaults());
@@ -242,6 +246,9 @@ impl Test {
             _ => self.adapter.start(call),
         }
         loop {
+            if self.application.seen.borrow().is_skipped {
+                std::panic::resume_unwind(Box::new(Abandoned));
+            }
             if let Some(result) = self.application.seen.borrow_mut().result.take() {
                 return result;
             }

@@ -61,8 +61,9 @@ fn last_report(output: &str) -> Option<Fault> {
     for line in output.lines().rev() {
         if line.starts_with("READ of size ") || line.starts_with("WRITE of size ") {
             access = line.split(" at ").next();
-        } else if let Some(fault) =
-            error_heading(line, access).or_else(|| undefined_behaviour(line))
+        } else if let Some(fault) = error_heading(line, access)
+            .or_else(|| undefined_behaviour(line))
+            .or_else(|| simulated(line))
         {
             return Some(fault);
         }
@@ -82,6 +83,17 @@ fn error_heading(line: &str, access: Option<&str>) -> Option<Fault> {
     let kind = if DEADLY_SIGNALS.contains(&error) { FaultKind::Crash } else { FaultKind::Memory };
     let access = access.map(|access| format!(", {access}")).unwrap_or_default();
     Some(Fault::new(kind, &format!("{tool}: {error}{access}")))
+}
+
+/// Reads `==0==ERROR: Simulator (crash): a wild jump`.
+fn simulated(line: &str) -> Option<Fault> {
+    let (kind, error) = line.strip_prefix("==0==ERROR: Simulator (")?.split_once("): ")?;
+    let kind = match kind {
+        "memory" => FaultKind::Memory,
+        "hang" => FaultKind::Hang,
+        _ => FaultKind::Crash,
+    };
+    Some(Fault::new(kind, &format!("Simulator: {error}")))
 }
 
 /// Reads `file.cpp:12:5: runtime error: load of misaligned address 0x...`.
@@ -130,6 +142,11 @@ mod tests {
         "a.cpp:1:2: runtime error: load of value 25, which is not a valid value for type 'bool'",
         Memory,
         "UndefinedBehaviorSanitizer: load of a value which is not a valid value for type 'bool'"
+    )]
+    #[case(
+        "==0==ERROR: Simulator (memory): a NULL pointer, READ",
+        Memory,
+        "Simulator: a NULL pointer, READ"
     )]
     #[case("mqtt: runtime error: no broker", Crash, "exited with status 1")]
     fn reads_the_last_report(#[case] output: &str, #[case] kind: FaultKind, #[case] summary: &str) {

@@ -135,7 +135,8 @@ impl<'a> Frame<'a> {
 fn resolve(module: &str, offsets: &BTreeSet<u64>) -> HashMap<u64, String> {
     let mut sources: HashMap<_, _> =
         offsets.iter().map(|offset| (*offset, String::new())).collect();
-    let mut addr2line = Command::new("addr2line");
+    let mut addr2line =
+        Command::new(if module.ends_with("avr.elf") { "avr-addr2line" } else { "addr2line" });
     addr2line.args(["--addresses", "--functions", "--inlines", "--demangle", "--exe", module]);
     addr2line.args(offsets.iter().map(|offset| format!("{offset:#x}")));
     let Some(Ok(answer)) = Path::new(module).is_file().then(|| addr2line.output()) else {

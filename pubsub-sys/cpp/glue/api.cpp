@@ -1,10 +1,10 @@
 // Finds out, at compile time, which entries the library offers. This is the only unit of ours that
-// sees the library's header and defines, so whatever can live elsewhere does.
+// sees the library's header and defines, so whatever can live elsewhere does. It keeps to what AVR
+// has: C++11, and no standard library.
 #include <Arduino.h>
 #include <Client.h>
 
 #include <new>
-#include <type_traits>
 
 #include "abi.h"
 
@@ -50,11 +50,25 @@ using Tested = PSC_CLASS;
 
 namespace psc {
 
+template <bool holds>
+struct Require {};
+template <>
+struct Require<true> {
+    using Met = void;
+};
+
+template <class Type, class... Types>
+struct OneOf : Require<false> {};
+template <class Type, class... Rest>
+struct OneOf<Type, Type, Rest...> : Require<true> {};
+template <class Type, class First, class... Rest>
+struct OneOf<Type, First, Rest...> : OneOf<Type, Rest...> {};
+
 // A number that matches only parameters of these types: never a bool, and a QoS never a length.
 template <class... Types>
 struct Only {
     size_t value;
-    template <class Type, class = std::enable_if_t<(std::is_same_v<Type, Types> || ...)>>
+    template <class Type, class = typename OneOf<Type, Types...>::Met>
     operator Type() const {
         return static_cast<Type>(value);
     }
@@ -67,7 +81,7 @@ using Size = Only<uint16_t, int, unsigned int, unsigned long>;
 template <class Pointer>
 struct OnlyText {
     const char* text;
-    template <class Type, class = std::enable_if_t<std::is_same_v<Type, Pointer>>>
+    template <class Type, class = typename OneOf<Type, Pointer>::Met>
     operator Type() const {
         return reinterpret_cast<Type>(text);
     }
@@ -79,26 +93,48 @@ inline const uint8_t* bytes(const Args& a) { return reinterpret_cast<const uint8
 inline uint8_t* octets(const Args& a) { return const_cast<uint8_t*>(bytes(a)); }
 inline size_t length(const Args& a) { return a.length; }
 
-// Being generic, this converts to a function pointer or a std::function with any type of length.
-constexpr auto plain = [](auto topic, auto payload, auto size) -> void {
-    hooks->message(topic, reinterpret_cast<const uint8_t*>(payload), size);
+// This converts to a function pointer or a std::function with any type of length.
+template <bool isSecond>
+struct Callback {
+    template <class Topic, class Payload, class Length>
+    static void call(Topic topic, Payload payload, Length size) {
+        isSecond ? hooks->secondMessage() : hooks->message(topic, reinterpret_cast<const uint8_t*>(payload), size);
+    }
+    template <class Topic, class Payload, class Length>
+    using Pointer = void (*)(Topic, Payload, Length);
+    template <class Topic, class Payload, class Length>
+    operator Pointer<Topic, Payload, Length>() const {
+        return call<Topic, Payload, Length>;
+    }
+    template <class Topic, class Payload, class Length>
+    void operator()(Topic topic, Payload payload, Length size) const {
+        call(topic, payload, size);
+    }
 };
+constexpr Callback<false> plain{};
+constexpr Callback<true> secondCallback{};
 
-[[maybe_unused]] constexpr auto secondCallback = [](auto, auto, auto) -> void { hooks->secondMessage(); };
-
-// Small enough for std::function to hold without allocating.
-[[maybe_unused]] const auto capturing = [target = &plain](auto topic, auto payload, auto size) -> void {
-    (*target)(topic, payload, size);
+// As a lambda with a capture, small enough for std::function to hold without allocating.
+struct Capturing {
+    const Callback<false>* target;
+    template <class Topic, class Payload, class Length>
+    void operator()(Topic topic, Payload payload, Length size) const {
+        (*target)(topic, payload, size);
+    }
 };
+constexpr Capturing capturing{&plain};
 
 // `(expression, Result{})` holds the expression's value if it is a number, and else 0, even for void.
 struct Result {
     int64_t value;
 };
-template <class Value, class = std::enable_if_t<std::is_arithmetic_v<Value> || std::is_enum_v<Value>>>
-Result operator,(const Value& value, Result) {
+template <class Value, class = typename Require<!__is_class(Value)>::Met>
+auto operator,(const Value& value, Result) -> decltype(void(static_cast<int64_t>(value)), Result()) {
     return {static_cast<int64_t>(value)};
 }
+
+using Missing = decltype(nullptr);
+#define PSC_UNUSED __attribute__((unused))
 
 // Where the expression does not compile, the first `find` drops out and leaves the second.
 #define ENTRY(name, ...)                                                                                       \
@@ -107,10 +143,10 @@ Result operator,(const Value& value, Result) {
         return ((__VA_ARGS__), Result{}).value;                                                                \
     }                                                                                                          \
     template <class C>                                                                                         \
-    constexpr auto find##name([[maybe_unused]] const Args& a, C*) -> decltype(void(__VA_ARGS__), Function()) { \
+    constexpr auto find##name(PSC_UNUSED const Args& a, C*) -> decltype(void(__VA_ARGS__), Function()) {       \
         return call##name<C>;                                                                                  \
     }                                                                                                          \
-    constexpr Function find##name(const Args&, void*) { return nullptr; }
+    constexpr Missing find##name(const Args&, void*) { return nullptr; }
 #define c (*static_cast<C*>(a.client))
 #include "entries.def"
 #undef c
@@ -118,20 +154,19 @@ Result operator,(const Value& value, Result) {
 #define PSC_FIND(name) find##name(Args{}, static_cast<psc_library::Tested*>(nullptr))
 
 // A library that no case could test is refused here. The build reads what follows "psc: ".
-template <Function function>
-constexpr bool offered = true;
-template <>
-constexpr bool offered<nullptr> = false;
-static_assert(offered<PSC_FIND(SetServerHost)> || offered<PSC_FIND(SetServerIp)>, "psc: lacks setServer(host, port)");
-static_assert(offered<PSC_FIND(Connect)>, "psc: lacks connect(id)");
-static_assert(offered<PSC_FIND(Loop)>, "psc: lacks loop()");
+constexpr bool offered(Function) { return true; }
+constexpr bool offered(Missing) { return false; }
+static_assert(offered(PSC_FIND(SetServerHost)) || offered(PSC_FIND(SetServerIp)), "psc: lacks setServer(host, port)");
+static_assert(offered(PSC_FIND(Connect)), "psc: lacks connect(id)");
+static_assert(offered(PSC_FIND(Loop)), "psc: lacks loop()");
 
 // Compared as text, since a library may give these names any meaning, or none.
 #define PSC_QUOTE(...) #__VA_ARGS__
 #define PSC_IS(macro, level) spells(PSC_QUOTE(macro), level)
 constexpr bool spells(const char* text, char level) {
-    while (*text == '(' || *text == '0' || *text == 'x') text++;
-    return text[0] == level && (!text[1] || text[1] == ')' || text[1] == 'u' || text[1] == 'U');
+    return *text == '(' || *text == '0' || *text == 'x'
+               ? spells(text + 1, level)
+               : text[0] == level && (!text[1] || text[1] == ')' || text[1] == 'u' || text[1] == 'U');
 }
 static_assert(!PSC_IS(MQTT_VERSION, '3'), "psc: speaks MQTT 3.1");
 static_assert(!PSC_IS(MQTT_VERSION, '5') || !PSC_IS(MQTT_VERSION_3_1_1, '4'), "psc: speaks MQTT 5");

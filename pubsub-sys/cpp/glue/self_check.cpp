@@ -1,4 +1,4 @@
-// Planted faults, which prove that the build catches what it claims to, and a workout for the shim.
+// A workout for the shim.
 #include <Arduino.h>
 
 #include "abi.h"
@@ -97,20 +97,4 @@ extern "C" {
 int64_t psc_exercise_shim(const psc::Args&) {
     return checkStrings() + checkPrinting() + checkAddresses() + checkCore();
 }
-
-int64_t psc_plant_overflow(const psc::Args&) {
-    // Unsanitized, the stray byte lands in the allocator's padding and harms nothing.
-    volatile size_t size = 9;
-    char* block = static_cast<char*>(malloc(size));
-    if (block) block[size] = 1;
-    free(block);
-    return 0;
-}
-
-int64_t psc_plant_undefined(const psc::Args&) {
-    volatile int largest = INT_MAX;
-    return largest + 1;
-}
-
-int64_t psc_plant_leak(const psc::Args&) { return malloc(24) != nullptr; }
 }

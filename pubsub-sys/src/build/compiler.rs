@@ -52,7 +52,15 @@ impl Compiler {
             env::vars_os().filter(|(name, _)| read_by_cc(name)).collect();
         let invocation =
             cache.remember(("invocation", named, settings), |_| true, || ask_cc(named))?;
+        Self::new(invocation).context("a C++17 compiler is needed; CXX names it")
+    }
 
+    /// A compiler for another machine, to which `CXX` and `CXXFLAGS` do not apply.
+    pub fn plain(program: &str) -> Result<Self> {
+        Self::new(Invocation { program: program.into(), arguments: Vec::new() })
+    }
+
+    fn new(invocation: Invocation) -> Result<Self> {
         let words = iter::once(&invocation.program).chain(&invocation.arguments);
         let programs = words.take_while(|word| !word.as_encoded_bytes().starts_with(b"-"));
         let programs_changed = programs.filter_map(|name| changed_at(&which(name).ok()?)).collect();
@@ -63,8 +71,7 @@ impl Compiler {
             programs_changed,
             search_paths: SEARCH_VARIABLES.map(env::var_os),
         };
-        let version =
-            compiler.ask("--version").context("a C++17 compiler is needed; CXX names it")?;
+        let version = compiler.ask("--version")?;
         compiler.version = version.lines().next().unwrap_or_default().to_owned();
         Ok(compiler)
     }

@@ -2,6 +2,7 @@
 
 mod advice;
 mod assembly;
+mod avr;
 mod build_flags;
 mod cache;
 mod class;
@@ -31,7 +32,7 @@ mod tokens;
 use std::env;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Error, Result, anyhow};
 use client_api::Board;
@@ -44,7 +45,7 @@ use core_headers::CoreHeaders;
 pub use defects::ReferenceClient;
 pub use layout::Layout;
 use plan::Plan;
-pub use recipe::{Recipe, Source};
+pub use recipe::{Recipe, Sketch, Source};
 
 /// How often a build starts again because a file was saved meanwhile.
 const ATTEMPTS: usize = 3;
@@ -72,6 +73,7 @@ impl Built {
 pub struct Toolchain {
     compiler: Compiler,
     cache: Cache,
+    avr: OnceLock<Result<avr::Tools, String>>,
 }
 
 impl Toolchain {
@@ -89,7 +91,7 @@ impl Toolchain {
     /// Uses this cache folder, and this compiler if one is given.
     pub fn new(cache: &Path, compiler: Option<&Path>) -> Result<Self> {
         let cache = Cache::open(cache, cache::CAPACITY)?;
-        Ok(Self { compiler: Compiler::find(&cache, compiler)?, cache })
+        Ok(Self { compiler: Compiler::find(&cache, compiler)?, cache, avr: OnceLock::new() })
     }
 
     /// The compiler for the board, and its version. It fails if a tool is missing.
@@ -101,8 +103,13 @@ impl Toolchain {
         match board {
             Board::Host | Board::Esp8266 | Board::Esp32 => Ok(&self.compiler),
 
-            Board::Avr => Ok(&self.compiler),
+            Board::Avr => Ok(&self.avr()?.compiler),
         }
+    }
+
+    fn avr(&self) -> Result<&avr::Tools> {
+        let find = || avr::Tools::find(&self.compiler, &self.cache).map_err(|it| format!("{it:#}"));
+        self.avr.get_or_init(find).as_ref().map_err(|words| anyhow!("{words}"))
     }
 
     /// The variables to set for a process that will load builds like this one.
@@ -133,6 +140,10 @@ impl Toolchain {
                 {
                     core.allows_downcasts = true;
                     continue;
+                }
+                Ok(linked) if recipe.board == Board::Avr => {
+                    self.avr()?.equip(&linked.entry)?;
+                    return self.keep(plan, linked);
                 }
                 Ok(linked) => return self.keep(plan, linked),
                 Err(error) => error,

@@ -26,6 +26,13 @@ pub struct Unit {
     visible: Vec<PathBuf>,
 }
 
+impl Unit {
+    /// One that sees none of the library's headers.
+    pub fn new(source: PathBuf, flags: Vec<OsString>) -> Self {
+        Self { source, flags, visible: Vec::new() }
+    }
+}
+
 pub struct Plan {
     pub layout: Layout,
     /// The folders that the recipe adds to the include path.

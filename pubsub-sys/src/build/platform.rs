@@ -47,7 +47,7 @@ impl Platform {
             Board::Host => shimmed::platform(recipe, core, compiler, cache),
             Board::Esp8266 | Board::Esp32 => bail!("nothing builds for {}", recipe.board.name()),
 
-            Board::Avr => bail!("nothing builds for {}", recipe.board.name()),
+            Board::Avr => super::avr::platform(recipe, compiler, cache),
         }
     }
 }

@@ -12,10 +12,21 @@ pub enum Source {
     Folder(PathBuf),
 }
 
+/// The program around the library. Only AVR has more than the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sketch {
+    Cases,
+    /// A small one, whose size and speed are measured.
+    Footprint,
+    /// The same without the library.
+    Bare,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Recipe {
     pub source: Source,
     pub board: Board,
+    pub sketch: Sketch,
     /// Searched after the shim and the library's own folders.
     pub includes: Vec<PathBuf>,
     /// Each `NAME` or `NAME=VALUE`. A later one replaces an earlier one of the same name.
@@ -31,6 +42,7 @@ impl Recipe {
         Self {
             source,
             board: Board::Host,
+            sketch: Sketch::Cases,
             includes: Vec::new(),
             defines: Vec::new(),
             sanitize,

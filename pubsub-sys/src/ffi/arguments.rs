@@ -8,7 +8,7 @@ use client_api::{Address, Arg, Call, Connect, Constructor, Extension, Memory, Pu
 use super::machine::{Args, Block, Machine, Pointer};
 use super::message::Delivery;
 
-/// Why a call was not made.
+/// Why a call was not made, or says nothing about the library.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Unsupported {
     NotOffered,
@@ -16,6 +16,16 @@ pub enum Unsupported {
     NoSuchTransport,
     OutsideCallback,
     InsideCallback,
+    TooLong,
+    NoRoom,
+    RamAsFlash,
+}
+
+impl Unsupported {
+    /// Whether the call would be sound on another board.
+    pub fn is_the_boards_limit(self) -> bool {
+        matches!(self, Self::TooLong | Self::NoRoom | Self::RamAsFlash)
+    }
 }
 
 impl fmt::Display for Unsupported {
@@ -26,6 +36,9 @@ impl fmt::Display for Unsupported {
             Self::NoSuchTransport => "the transports are 0 and 1",
             Self::OutsideCallback => "the callback's topic and payload exist only in the callback",
             Self::InsideCallback => "a client cannot be replaced or copied from its own callback",
+            Self::TooLong => "the length does not fit in this board's size_t",
+            Self::NoRoom => "it needs more memory than this board can address",
+            Self::RamAsFlash => "publish_P cannot read RAM on this board",
         })
     }
 }

@@ -45,12 +45,18 @@ impl Handle {
     pub fn call(&self, call: &Call) -> Result<i64, Unsupported> {
         let selected = self.library.select(call).ok_or(Unsupported::NotOffered)?;
         let Some(Extension::Second(call)) = call.extension() else {
-            return self.make(call, selected);
+            return self.make_if_it_fits(call, selected);
         };
         self.client.swap(&self.parked);
-        let result = self.make(call, selected);
+        let result = self.make_if_it_fits(call, selected);
         self.client.swap(&self.parked);
         result
+    }
+
+    fn make_if_it_fits(&self, call: &Call, selected: Entry) -> Result<i64, Unsupported> {
+        self.machine().admit(call)?;
+        let result = self.make(call, selected);
+        if self.machine().ran_out_of_memory() { Err(Unsupported::NoRoom) } else { result }
     }
 
     fn make(&self, call: &Call, selected: Entry) -> Result<i64, Unsupported> {

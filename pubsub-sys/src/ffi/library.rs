@@ -35,7 +35,8 @@ impl Library {
             Board::Host => unsafe { native::load(path) }?,
             Board::Esp8266 | Board::Esp32 => bail!("no machine runs {}", path.display()),
 
-            Board::Avr => bail!("no machine runs {}", path.display()),
+            // SAFETY: as the caller promises.
+            Board::Avr => unsafe { super::avr::load(path) }?,
         };
         api.functions.sort();
         Ok(Self {

@@ -1,7 +1,8 @@
 //! Where a library runs: in this process, in a 32-bit one, or in a simulator.
 
-use client_api::Memory;
+use client_api::{Call, Memory};
 
+use super::arguments::Unsupported;
 use super::hooks::Caller;
 
 /// An address in a machine, which only that machine can follow. 0 is NULL.
@@ -60,6 +61,14 @@ pub trait Machine: Send + Sync {
     fn invoke(&self, function: Pointer, args: &Args, caller: &Caller) -> i64;
     /// A sketch has ended, and this process may too, with no destructor run.
     fn finish(&self) {}
+    /// Refuses a call that a sketch on this board could not make.
+    fn admit(&self, _call: &Call) -> Result<(), Unsupported> {
+        Ok(())
+    }
+    /// Whether, since this was last asked, the library has wanted more memory than the board has.
+    fn ran_out_of_memory(&self) -> bool {
+        false
+    }
 }
 
 /// Memory that is lent to the library.

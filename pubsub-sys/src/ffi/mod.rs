@@ -4,6 +4,7 @@
 //! process, which is what the suite is there to see: run it in a process that may die.
 
 mod arguments;
+mod avr;
 mod entry;
 mod handle;
 mod heap;
@@ -14,6 +15,7 @@ mod message;
 mod native;
 
 pub use arguments::Unsupported;
+pub(crate) use avr::SIMULATOR;
 pub use handle::Handle;
 pub use hooks::Host;
 pub use library::Library;

@@ -79,7 +79,13 @@ impl Program {
                     sketch.second().0.begin_call();
                 }
                 let outer = sketch.in_second.replace(is_second);
-                result = handle.call(call).map_err(|why| why.to_string());
+                result = handle.call(call).or_else(|why| {
+                    if !why.is_the_boards_limit() {
+                        return Err(why.to_string());
+                    }
+                    (sketch.report)(Report::DoesNotFit(why.to_string()));
+                    Ok(0)
+                });
                 sketch.in_second.set(outer);
             }
             Some(SendToSecond(bytes)) => sketch.second().0.script(Stimulus::send(bytes)),

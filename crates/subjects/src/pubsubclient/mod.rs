@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Result, anyhow, bail};
+use client_api::Board;
 use conform_harness::Capability::{self, *};
 use conform_harness::subject::*;
 use pubsub_sys::{Built, Layout, Library, Recipe, Source, Toolchain};
@@ -57,10 +58,15 @@ unsafe fn load(build: &Path) -> Result<Factory> {
 
 /// The macro that may switch this on in a library that lacks it as built, and the defines of the
 /// build to try. Two capabilities share a build, since each costs a compile on every edit.
-fn switch(capability: Capability) -> Option<(&'static str, Variant)> {
+fn switch(capability: Capability, board: Board) -> Option<(&'static str, Variant)> {
     const ESP_BOARD: Variant =
         &["ESP8266", "MQTT_MAX_TRANSFER_SIZE=256", "MQTT_MAX_PACKET_SIZE=1024"];
     match capability {
+        // AVR has no <functional>, so it cannot pass for an ESP.
+        StdFunction if board == Board::Avr => None,
+        WideTransferLimit if board == Board::Avr => {
+            Some(("MQTT_MAX_TRANSFER_SIZE", &ESP_BOARD[1..]))
+        }
         LargeBuffer => Some(("MQTT_MAX_PACKET_SIZE", &["MQTT_MAX_PACKET_SIZE=20000"])),
         KeepAliveOff => Some(("MQTT_KEEPALIVE", &["MQTT_KEEPALIVE=0"])),
         TransferLimit => Some(("MQTT_MAX_TRANSFER_SIZE", &["MQTT_MAX_TRANSFER_SIZE=80"])),
@@ -114,14 +120,14 @@ impl Subject for Compiled {
     fn likely_variant(&self, need: Capability) -> Option<Variant> {
         // Every library of the family gets these from builds of their own.
         Some(
-            switch(need)
+            switch(need, self.recipe.board)
                 .filter(|_| matches!(need, TransferLimit | WideTransferLimit | StdFunction))?
                 .1,
         )
     }
 
     fn variant_for(&self, need: Capability) -> Option<Variant> {
-        let (name, variant) = switch(need)?;
+        let (name, variant) = switch(need, self.recipe.board)?;
         let builds = self.builds.lock().expect("no panic under this lock");
         builds.iter().any(|built| built.mentions(name)).then_some(variant)
     }
