@@ -46,7 +46,7 @@ impl Platform {
         match recipe.board {
             Board::Host | Board::Esp8266 | Board::Esp32 => shimmed::platform(recipe, core, compiler, cache),
 
-            Board::Avr => bail!("nothing builds for {}", recipe.board.name()),
+            Board::Avr => super::avr::platform(recipe, compiler, cache),
         }
     }
 }

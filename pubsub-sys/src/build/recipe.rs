@@ -12,12 +12,23 @@ pub enum Source {
     Folder(PathBuf),
 }
 
+/// The program around the library. Only AVR has more than the first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sketch {
+    Cases,
+    /// A small one, whose size and speed are measured.
+    Footprint,
+    /// The same without the library.
+    Bare,
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Recipe {
     pub source: Source,
     pub board: Board,
     /// For the host: build with the 32-bit `long` and pointers of a board.
     pub narrow: bool,
+    pub sketch: Sketch,
     /// Searched after the shim and the library's own folders.
     pub includes: Vec<PathBuf>,
     /// Each `NAME` or `NAME=VALUE`. A later one replaces an earlier one of the same name.
@@ -34,6 +45,7 @@ impl Recipe {
             source,
             board: Board::Host,
             narrow: false,
+            sketch: Sketch::Cases,
             includes: Vec::new(),
             defines: Vec::new(),
             sanitize,
