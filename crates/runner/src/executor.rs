@@ -261,7 +261,8 @@ impl<'a> Executor<'a> {
     /// No board has the host's 64-bit clock, so a failure when that wraps is put to a 32-bit build.
     fn observe(&self, case: &Case, sweep: Sweep) -> Observation {
         let variant = self.variant(case);
-        let narrow = self.subject.variant_for(Capability::WideClock).filter(|_| case.wraps_the_clock());
+        let narrow =
+            self.subject.variant_for(Capability::WideClock).filter(|_| case.wraps_the_clock());
         let Some(narrow) = narrow else { return self.observe_on(variant, case, sweep) };
         // One point alone is run only to show a failure that stands.
         if variant != narrow && !sweep.one_point {
@@ -273,7 +274,9 @@ impl<'a> Executor<'a> {
         let Err(words) = self.build(narrow) else { return self.observe_on(narrow, case, sweep) };
         let cause = words.lines().next().unwrap_or_default();
         let why = format!("only a 32-bit build can judge this library's clock rollover: {cause}");
-        Observation { points: vec![Point { idle: Some((Idle::Elsewhere, why)), ..Point::default() }] }
+        Observation {
+            points: vec![Point { idle: Some((Idle::Elsewhere, why)), ..Point::default() }],
+        }
     }
 
     fn observe_on(&self, variant: Variant, case: &Case, sweep: Sweep) -> Observation {

@@ -83,7 +83,8 @@ impl Compiler {
 
     /// Where its own library of this name is, when it has these flags.
     pub fn own_file(&self, name: &str, flags: &[&str]) -> Option<PathBuf> {
-        let said = self.run(self.command().args(flags).arg(format!("-print-file-name={name}"))).ok()?;
+        let said =
+            self.run(self.command().args(flags).arg(format!("-print-file-name={name}"))).ok()?;
         // For a file that it does not have, a compiler prints the bare name.
         let path = PathBuf::from(String::from_utf8_lossy(&said.stdout).trim());
         (path.is_absolute() && path.is_file()).then_some(path)

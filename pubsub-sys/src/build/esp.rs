@@ -16,11 +16,23 @@ impl Core {
         match board {
             Board::Esp8266 => Some(Self {
                 dialect: "-std=gnu++17",
-                defines: &["ESP8266", "ARDUINO_ARCH_ESP8266", "__ets__", "ICACHE_FLASH", "F_CPU=80000000L"],
+                defines: &[
+                    "ESP8266",
+                    "ARDUINO_ARCH_ESP8266",
+                    "__ets__",
+                    "ICACHE_FLASH",
+                    "F_CPU=80000000L",
+                ],
             }),
             Board::Esp32 => Some(Self {
                 dialect: "-std=gnu++2a",
-                defines: &["ESP32=ESP32", "ARDUINO_ARCH_ESP32", "ESP_PLATFORM", "CORE_DEBUG_LEVEL=0", "F_CPU=240000000L"],
+                defines: &[
+                    "ESP32=ESP32",
+                    "ARDUINO_ARCH_ESP32",
+                    "ESP_PLATFORM",
+                    "CORE_DEBUG_LEVEL=0",
+                    "F_CPU=240000000L",
+                ],
             }),
             Board::Host | Board::Avr => None,
         }

@@ -16,7 +16,8 @@ pub const HELPER: &str = "pubsub-helper";
 /// That of such a build.
 pub const EXTENSION_32: &str = "so32";
 
-const FLAGS: [&str; 6] = ["-m32", "-O2", "-std=gnu++17", "-fno-omit-frame-pointer", "-fno-sanitize=all", "-g0"];
+const FLAGS: [&str; 6] =
+    ["-m32", "-O2", "-std=gnu++17", "-fno-omit-frame-pointer", "-fno-sanitize=all", "-g0"];
 
 pub struct Helper(Entry);
 
@@ -24,7 +25,8 @@ impl Helper {
     /// Fails, and says what to install, if the compiler cannot make 32-bit programs.
     pub fn obtain(sanitize: bool, compiler: &Compiler, cache: &Cache) -> Result<Self> {
         let (own, glue) = (embedded::unpack("helper", cache)?, embedded::unpack("glue", cache)?);
-        let entry = cache.entry("program", (compiler, sanitize, FLAGS, &own.folder, &glue.folder))?;
+        let entry =
+            cache.entry("program", (compiler, sanitize, FLAGS, &own.folder, &glue.folder))?;
         let make = |output: &Path| {
             let mut flags: Vec<OsString> = FLAGS.map(OsString::from).into();
             flags.push(joined("-I", &glue.folder));

@@ -12,9 +12,9 @@ mod core_headers;
 mod defects;
 mod define;
 mod embedded;
+mod esp;
 mod files;
 mod flag_files;
-mod esp;
 mod helper;
 mod layout;
 mod listing;
@@ -47,10 +47,10 @@ use core_headers::CoreHeaders;
 pub use defects::ReferenceClient;
 use helper::Helper;
 pub(crate) use helper::{EXTENSION_32, HELPER};
-pub(crate) use sanitizer::options as sanitizer_options;
 pub use layout::Layout;
 use plan::Plan;
 pub use recipe::{Recipe, Sketch, Source};
+pub(crate) use sanitizer::options as sanitizer_options;
 
 /// How often a build starts again because a file was saved meanwhile.
 const ATTEMPTS: usize = 3;

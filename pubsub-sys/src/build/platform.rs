@@ -3,7 +3,7 @@
 use std::ffi::{OsStr, OsString};
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use client_api::Board;
 
 use super::cache::{Cache, Entry};
@@ -44,7 +44,9 @@ impl Platform {
         cache: &Cache,
     ) -> Result<Self> {
         match recipe.board {
-            Board::Host | Board::Esp8266 | Board::Esp32 => shimmed::platform(recipe, core, compiler, cache),
+            Board::Host | Board::Esp8266 | Board::Esp32 => {
+                shimmed::platform(recipe, core, compiler, cache)
+            }
 
             Board::Avr => super::avr::platform(recipe, compiler, cache),
         }

@@ -39,7 +39,8 @@ impl Heap {
     /// How many requests in a row, of at most [`LARGEST_SURE_GRANT`] each, will be granted.
     pub fn sure_grants(&self) -> usize {
         let until_doomed = self.doomed.and_then(|doomed| doomed.checked_sub(self.requests + 1));
-        ((CAPACITY - self.used) / (LARGEST_SURE_GRANT + OVERHEAD)).min(until_doomed.unwrap_or(usize::MAX))
+        ((CAPACITY - self.used) / (LARGEST_SURE_GRANT + OVERHEAD))
+            .min(until_doomed.unwrap_or(usize::MAX))
     }
 
     pub fn allocated(&mut self, replaced: Pointer, block: Pointer, size: usize) {

@@ -32,7 +32,9 @@ impl Library {
         let board = Board::ALL.into_iter().find(is_named).unwrap_or_default();
         let (machine, mut api) = match board {
             #[cfg(target_os = "linux")]
-            _ if path.extension().is_some_and(|it| it == crate::build::EXTENSION_32) => super::helper::load(path, board)?,
+            _ if path.extension().is_some_and(|it| it == crate::build::EXTENSION_32) => {
+                super::helper::load(path, board)?
+            }
             // SAFETY: as the caller promises.
             Board::Host => unsafe { native::load(path) }?,
             Board::Esp8266 | Board::Esp32 => bail!("no machine runs {}", path.display()),

@@ -52,7 +52,8 @@ impl Message {
     pub fn terminate(&self) -> Option<u8> {
         let Delivery { payload, length, .. } = self.delivery;
         let end = payload.wrapping_add(length);
-        let is_in_client = end.wrapping_sub(self.machine.address(self.client.0)) < self.client.1 as u64;
+        let is_in_client =
+            end.wrapping_sub(self.machine.address(self.client.0)) < self.client.1 as u64;
         let overwritten = is_in_client.then(|| self.machine.read(end, 1)[0]);
         self.machine.terminate(payload, length);
         overwritten.filter(|byte| ![0, DIRT].contains(byte))

@@ -45,7 +45,8 @@ impl Channel {
         sendmsg::<()>(requests.as_raw_fd(), &data, &rights, MsgFlags::empty(), None)?;
         let access = ProtFlags::PROT_READ | ProtFlags::PROT_WRITE;
         // SAFETY: the mapping is new, and its file has that size.
-        let shared = unsafe { mmap(None, SIZE.try_into()?, access, MapFlags::MAP_SHARED, memory, 0) }?;
+        let shared =
+            unsafe { mmap(None, SIZE.try_into()?, access, MapFlags::MAP_SHARED, memory, 0) }?;
         Ok(Self { shared: shared.cast(), to_helper, from_helper })
     }
 
@@ -58,7 +59,9 @@ impl Channel {
     pub fn send(&self, commands: &[u8]) {
         assert!(commands.len() <= CAPACITY, "one call's arguments are over 64 MiB");
         // SAFETY: they fit, and no reference points there.
-        unsafe { self.shared.add(1).cast::<u8>().as_ptr().copy_from(commands.as_ptr(), commands.len()) };
+        unsafe {
+            self.shared.add(1).cast::<u8>().as_ptr().copy_from(commands.as_ptr(), commands.len())
+        };
         self.header().logged.store(0, SeqCst);
         // A helper that has died is noticed by `wait`.
         let _ = (&self.to_helper).write(&[0]);

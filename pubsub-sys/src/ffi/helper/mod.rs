@@ -53,8 +53,10 @@ pub fn load(library: &Path, board: Board) -> Result<(Box<dyn Machine>, Api)> {
 }
 
 fn parse(mut lines: impl Iterator<Item = String>) -> Option<Api> {
-    let numbers: Vec<i64> = lines.next()?.split(' ').map(|it| it.parse().ok()).collect::<Option<_>>()?;
-    let (&[client_size, buffer, transfer_limit, keep_alive, socket_timeout], states) = numbers.split_first_chunk()?;
+    let numbers: Vec<i64> =
+        lines.next()?.split(' ').map(|it| it.parse().ok()).collect::<Option<_>>()?;
+    let (&[client_size, buffer, transfer_limit, keep_alive, socket_timeout], states) =
+        numbers.split_first_chunk()?;
     let function = |line: String| {
         let (name, address) = line.split_once(' ')?;
         Some((name.into(), address.parse().ok()?))
@@ -72,8 +74,11 @@ fn parse(mut lines: impl Iterator<Item = String>) -> Option<Api> {
 
 impl Helper {
     fn session(&self) -> Rc<Session> {
-        let open = || Rc::new(Session::new(Channel::open(&self.requests).expect("a helper is forked")));
-        SESSIONS.with_borrow_mut(|all| all.entry(self.requests.as_raw_fd()).or_insert_with(open).clone())
+        let open =
+            || Rc::new(Session::new(Channel::open(&self.requests).expect("a helper is forked")));
+        SESSIONS.with_borrow_mut(|all| {
+            all.entry(self.requests.as_raw_fd()).or_insert_with(open).clone()
+        })
     }
 
     fn ask(&self, command: Command, a: u64, b: u64) -> (i64, Vec<u8>) {

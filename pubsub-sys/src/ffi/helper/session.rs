@@ -30,7 +30,8 @@ impl Session {
     /// Has the helper make a block, and gives a name that stands for its address.
     pub fn make_block(&self, command: Command, b: u64, c: u64, bytes: &[u8]) -> Pointer {
         let spare = self.spare_names.borrow_mut().pop();
-        let name = spare.unwrap_or_else(|| NAMED + self.names_used.replace(self.names_used.get() + 1));
+        let name =
+            spare.unwrap_or_else(|| NAMED + self.names_used.replace(self.names_used.get() + 1));
         self.queue(command, [name, b, c, 0], bytes);
         name
     }
@@ -41,7 +42,13 @@ impl Session {
     }
 
     /// Gives the command's value and bytes. Only one with a `caller` may run the library.
-    pub fn ask(&self, command: Command, [a, b]: [u64; 2], bytes: &[u8], caller: Option<&Caller>) -> (i64, Vec<u8>) {
+    pub fn ask(
+        &self,
+        command: Command,
+        [a, b]: [u64; 2],
+        bytes: &[u8],
+        caller: Option<&Caller>,
+    ) -> (i64, Vec<u8>) {
         self.send(command, [a, b, 0, 0], bytes, caller);
         let mut seen = 0;
         loop {
@@ -55,7 +62,8 @@ impl Session {
                     return (event.value, event.bytes.to_vec());
                 }
                 let mut arrived = Vec::new();
-                let served = caller.zip(event.hook(&mut arrived)).map(|(caller, hook)| caller.serve(hook));
+                let served =
+                    caller.zip(event.hook(&mut arrived)).map(|(caller, hook)| caller.serve(hook));
                 let value = served.unwrap_or_else(|| overwritten());
                 if event.is_foreseen {
                     assert_eq!(event.value, value, "the outlook was wrong for hook {}", event.kind);
@@ -66,7 +74,9 @@ impl Session {
             }
             match (news, caller) {
                 (None, _) => self.share_its_fate(),
-                (Some(ms @ 1..), Some(caller)) => caller.services.host.charge(ms, self.channel.growth()),
+                (Some(ms @ 1..), Some(caller)) => {
+                    caller.services.host.charge(ms, self.channel.growth())
+                }
                 _ => {}
             }
         }

@@ -29,7 +29,9 @@ fn rumqttc_runs_on_no_board() {
 
 #[rstest]
 #[ignore = "needs g++-multilib"]
-fn the_reference_client_passes_all_but_the_sweeps_of_ids(#[values("esp8266", "esp32")] board: &str) {
+fn the_reference_client_passes_all_but_the_sweeps_of_ids(
+    #[values("esp8266", "esp32")] board: &str,
+) {
     let run = User::new().run(&format!("--subject reference --board {board}"));
     let run = run.ends(GREEN).says(" 0 expected failures").says("left to the host");
     assert!(run.cases("ignored").iter().all(|case| case.starts_with("ids::")), "{}", run.text);
@@ -49,7 +51,9 @@ fn every_variant_is_built_as_the_core_does(
         "static_assert(sizeof(long) == 4 && sizeof(size_t) == 4 && char(-1) > 0 && __cplusplus == {dialect});\n\
          #if !defined({own}) || !defined(ARDUINO_ARCH_{own}) || defined({other}) || defined(__linux__)\n#error\n#endif"
     ));
-    user.run(&format!("--library lib --board {board} transfer:: callback::")).ends(GREEN).says(" 0 skipped");
+    user.run(&format!("--library lib --board {board} transfer:: callback::"))
+        .ends(GREEN)
+        .says(" 0 skipped");
 }
 
 #[test]
@@ -57,7 +61,11 @@ fn every_variant_is_built_as_the_core_does(
 fn a_size_check_that_wraps_near_4_gib_fails_only_on_a_board() {
     let user = planted("");
     let check = "!hasRoom(length) || !hasRoom(length + (qos ? 2 : 0))";
-    user.edit("lib/requests.cpp", check, "staged_ + size_t(uint32_t(length)) + (qos ? 2 : 0) > capacity_");
+    user.edit(
+        "lib/requests.cpp",
+        check,
+        "staged_ + size_t(uint32_t(length)) + (qos ? 2 : 0) > capacity_",
+    );
     let case = "--library lib --exact publish::refuses_a_length_that_wraps";
     user.run(case).ends(GREEN);
     user.run(&format!("{case} --board esp8266")).ends(RED).says("AddressSanitizer");
@@ -84,7 +92,10 @@ fn flash_is_ordinary_memory_only_on_the_esp32() {
 #[case::throws("throw 1;", "the library threw an exception")]
 #[case::overflows_its_stack("publish(topic, payload, length, qos, retained);", "stack-overflow")]
 #[case::overflows_an_argument("if (payload[length]) return false;", "requests.cpp:")]
-#[case::overflows_a_long("volatile long most = 0x7fffffff; most = most + 1;", "signed integer overflow")]
+#[case::overflows_a_long(
+    "volatile long most = 0x7fffffff; most = most + 1;",
+    "signed integer overflow"
+)]
 #[case::floods_its_output("for (;;) puts(\"flood\");", "flood")]
 #[case::allocates_without_end("for (;;) new char[4096];", "bad_alloc")]
 #[case::maps_without_end(
@@ -95,7 +106,11 @@ fn flash_is_ordinary_memory_only_on_the_esp32() {
 #[ignore = "needs g++-multilib"]
 fn a_hostile_library_gets_the_hosts_verdicts(#[case] code: &str, #[case] words: &str) {
     let user = planted(code);
-    user.edit("lib/requests.cpp", "#include <stdio.h>", "#include <signal.h>\n#include <stdio.h>\n#include <sys/mman.h>");
+    user.edit(
+        "lib/requests.cpp",
+        "#include <stdio.h>",
+        "#include <signal.h>\n#include <stdio.h>\n#include <sys/mman.h>",
+    );
     let run = user.run("--library lib --board esp8266 topic_and_payload").ends(RED);
     let run = run.says(words).never_says("pubsub-helper");
     assert_eq!(Vec::from_iter(run.cases("FAILED")), ["publish::sends_topic_and_payload"]);
@@ -108,7 +123,9 @@ fn the_timeline_has_what_came_just_before_the_end(
     #[values("abort();", "for (volatile bool on = true; on;) {}")] end: &str,
 ) {
     let user = planted(&format!("transport_->write(0xc0), transport_->write(uint8_t(0)); {end}"));
-    user.run("--library lib --board esp8266 --exact publish::sets_retain").ends(RED).says("PINGREQ");
+    user.run("--library lib --board esp8266 --exact publish::sets_retain")
+        .ends(RED)
+        .says("PINGREQ");
 }
 
 #[test]
@@ -116,7 +133,10 @@ fn the_timeline_has_what_came_just_before_the_end(
 fn a_static_constructor_that_crashes_leaves_no_verdict() {
     let user = planted("");
     user.write("lib/early.cpp", "#include <stdlib.h>\nstatic int early = (abort(), 0);\n");
-    user.run("--library lib --board esp8266").ends(COULD_NOT_RUN).says("early.cpp").never_says("verdict");
+    user.run("--library lib --board esp8266")
+        .ends(COULD_NOT_RUN)
+        .says("early.cpp")
+        .never_says("verdict");
 }
 
 #[rstest]
@@ -124,7 +144,8 @@ fn a_static_constructor_that_crashes_leaves_no_verdict() {
 #[case::when_killed("for (;;) pause();")]
 #[ignore = "needs g++-multilib"]
 fn no_helper_outlives_the_run(#[case] stall: &str) {
-    let note = "FILE* f = fopen(\"pids\", \"w\"); fprintf(f, \"%d %d.\", getpid(), getppid()); fclose(f);";
+    let note =
+        "FILE* f = fopen(\"pids\", \"w\"); fprintf(f, \"%d %d.\", getpid(), getppid()); fclose(f);";
     let user = planted(&format!("{note} {stall}"));
     let mut command = user.command("--library lib --board esp8266 --exact publish::sets_retain");
     let mut runner = command.process_group(0).stdout(Stdio::null()).spawn().unwrap();
@@ -152,7 +173,7 @@ fn clang_builds_for_a_board_too() {
 fn the_other_commands_take_a_board() {
     let user = planted("if (sizeof(long) == 4) return false;");
     user.copy_reference("old");
-    user.write("publish.scenario", "connect \"a\"\npublish \"t\" \"p\"\nexpect success\n");
+    user.write("publish.scenario", "connect \"a\"\npublish \"t\" \"p\"\nexpect returns true\n");
     for command in [
         "--replay publish.scenario",
         "--diff old --exact publish::sets_retain",

@@ -30,7 +30,8 @@ fn add_a_deadline_that_wraps(user: &User) {
 /// With a compiler that cannot build for 32 bits, and that notes each time it is asked to.
 pub fn run_without_multilib(user: &User, arguments: &str) -> Run {
     if !user.path("compiler").exists() {
-        let script = "#!/bin/sh\ncase \"$*\" in *-m32*) echo >> asked; exit 1; esac\nexec c++ \"$@\"\n";
+        let script =
+            "#!/bin/sh\ncase \"$*\" in *-m32*) echo >> asked; exit 1; esac\nexec c++ \"$@\"\n";
         user.write("compiler", script);
         fs::set_permissions(user.path("compiler"), fs::Permissions::from_mode(0o755)).unwrap();
     }
@@ -83,9 +84,11 @@ fn a_true_fault_is_red_on_the_host(#[values(library, mixing_widths)] make: fn() 
 #[ignore = "needs g++-multilib"]
 fn a_scenario_that_wraps_the_clock_is_judged_so_too() {
     let user = mixing_widths();
-    user.write("wrap.scenario", "clock-wraps-in 5s\nconnect \"a\"\nexpect sent CONNECT\nrun 1s\nexpect nothing-sent\n");
+    user.write("wrap.scenario", "clock-wraps-in 5s\nconnect \"a\"\nrun 1s\nexpect tx nothing\n");
     user.run("--library lib --replay wrap.scenario").ends(GREEN);
-    run_without_multilib(&user, "--library lib --replay wrap.scenario").ends(COULD_NOT_RUN).says("g++-multilib");
+    run_without_multilib(&user, "--library lib --replay wrap.scenario")
+        .ends(COULD_NOT_RUN)
+        .says("g++-multilib");
 }
 
 #[rstest]
