@@ -6,7 +6,7 @@ use std::process::Command;
 use std::sync::Mutex;
 
 /// Their frames say nothing about the library, and their debug information is slow to read.
-const RUNTIMES: [&str; 9] = [
+const RUNTIMES: [&str; 10] = [
     "libasan.",
     "libubsan.",
     "libclang_rt.",
@@ -16,6 +16,7 @@ const RUNTIMES: [&str; 9] = [
     "libgcc_s.",
     "ld-linux",
     "libsystem_",
+    "pubsub-helper",
 ];
 const NOISE: [&str; 6] = [
     "SUMMARY: ",
@@ -135,7 +136,8 @@ impl<'a> Frame<'a> {
 fn resolve(module: &str, offsets: &BTreeSet<u64>) -> HashMap<u64, String> {
     let mut sources: HashMap<_, _> =
         offsets.iter().map(|offset| (*offset, String::new())).collect();
-    let mut addr2line = Command::new("addr2line");
+    let mut addr2line =
+        Command::new(if module.ends_with("avr.elf") { "avr-addr2line" } else { "addr2line" });
     addr2line.args(["--addresses", "--functions", "--inlines", "--demangle", "--exe", module]);
     addr2line.args(offsets.iter().map(|offset| format!("{offset:#x}")));
     let Some(Ok(answer)) = Path::new(module).is_file().then(|| addr2line.output()) else {

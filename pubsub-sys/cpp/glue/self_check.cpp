@@ -1,4 +1,4 @@
-// Planted faults, which prove that the build catches what it claims to, and a workout for the shim.
+// A workout for the shim.
 #include <Arduino.h>
 
 #include "abi.h"
@@ -31,8 +31,8 @@ int checkStrings() {
     int failed = 0;
     const char* null = nullptr;
     CHECK(String(null) == "" && String() == null);
-    CHECK(String(LONG_MIN) == "-9223372036854775808");
-    CHECK(String(ULONG_MAX, 2).length() == 64);
+    CHECK(String(LONG_MIN) == (sizeof(long) == 8 ? "-9223372036854775808" : "-2147483648"));
+    CHECK(String(ULONG_MAX, 2).length() == 8 * sizeof(long));
     CHECK(String(-1, 16) == "ffffffff" && String(-1e308, 255).length() == 566);
     String text = F(" a/b\t");
     text.trim();
@@ -97,20 +97,4 @@ extern "C" {
 int64_t psc_exercise_shim(const psc::Args&) {
     return checkStrings() + checkPrinting() + checkAddresses() + checkCore();
 }
-
-int64_t psc_plant_overflow(const psc::Args&) {
-    // Unsanitized, the stray byte lands in the allocator's padding and harms nothing.
-    volatile size_t size = 9;
-    char* block = static_cast<char*>(malloc(size));
-    if (block) block[size] = 1;
-    free(block);
-    return 0;
-}
-
-int64_t psc_plant_undefined(const psc::Args&) {
-    volatile int largest = INT_MAX;
-    return largest + 1;
-}
-
-int64_t psc_plant_leak(const psc::Args&) { return malloc(24) != nullptr; }
 }

@@ -45,12 +45,18 @@ impl Handle {
     pub fn call(&self, call: &Call) -> Result<i64, Unsupported> {
         let selected = self.library.select(call).ok_or(Unsupported::NotOffered)?;
         let Some(Extension::Second(call)) = call.extension() else {
-            return self.make(call, selected);
+            return self.make_if_it_fits(call, selected);
         };
         self.client.swap(&self.parked);
-        let result = self.make(call, selected);
+        let result = self.make_if_it_fits(call, selected);
         self.client.swap(&self.parked);
         result
+    }
+
+    fn make_if_it_fits(&self, call: &Call, selected: Entry) -> Result<i64, Unsupported> {
+        self.machine().admit(call)?;
+        let result = self.make(call, selected);
+        if self.machine().ran_out_of_memory() { Err(Unsupported::NoRoom) } else { result }
     }
 
     fn make(&self, call: &Call, selected: Entry) -> Result<i64, Unsupported> {
@@ -144,8 +150,7 @@ impl Handle {
     }
 
     fn deliver(&self, delivery: Delivery) {
-        let start = self.client_address();
-        let client = start..start + self.library.client_size as Pointer;
+        let client = (self.client_address(), self.library.client_size);
         let outer = self.delivery.replace(Some(delivery));
         self.services.host.message(&Message { delivery, machine: self.machine(), client });
         self.delivery.set(outer);
