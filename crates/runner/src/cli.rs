@@ -50,7 +50,7 @@ pub struct Options {
     #[arg(long, value_name = "FILE", env = "PUBSUB_CONFORM_FINDINGS", help_heading = SUBJECT)]
     pub findings: Option<PathBuf>,
 
-    /// Build for this board's integer widths, defines and network: host, esp8266, esp32 or avr [default: host]
+    /// Build for this board's integer widths, defines and network: host, esp8266, esp32 or avr [default: the table's, or host]
     #[arg(long, value_name = "NAME", value_parser = board, help_heading = SUBJECT)]
     pub board: Option<Board>,
 

@@ -35,6 +35,11 @@ impl<'a> Target<'a> {
         let named =
             options.library.as_deref().map(|folder| program.identify(folder)).transpose()?;
         let mut table = ledger.select(options.subject.as_deref(), named.as_ref(), options.bless)?;
+        if ledger.has_table(&table.id) {
+            table = table.on(options.board);
+        } else {
+            table.board = options.board.unwrap_or_default();
+        }
         let library = options.library.clone().or(table.library.clone());
         let identity =
             named.map(Ok).or_else(|| Some(program.identify(library.as_ref()?))).transpose()?;
@@ -43,9 +48,9 @@ impl<'a> Target<'a> {
         table.includes.extend_from_slice(&options.includes);
         table.recorded = match origin {
             Origin::Installed(_, lock) if ledger_is_carried => {
-                Recorded::read(lock, ledger.path(), &table.id, &table.defines)?
+                Recorded::read(lock, ledger.path(), &table)?
             }
-            _ => Recorded::load(ledger.path(), &table.id, &table.defines)?,
+            _ => Recorded::load(ledger.path(), &table)?,
         };
         let own_api = program.kinds[program.kind_of(&table.id)].api;
         table.foreign_apis = program
@@ -62,8 +67,7 @@ impl<'a> Target<'a> {
             includes,
             defines,
             sanitize: !options.no_sanitize,
-            board: options.board.unwrap_or_default(),
-        };
+            board: table.board };
         // So that even --list refuses what cannot be tested.
         (program.kinds[program.kind_of(&order.id)].open)(order.clone())?;
         Ok(Self {

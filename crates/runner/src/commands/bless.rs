@@ -14,7 +14,7 @@ pub fn write(target: &Target, executor: &Executor, results: &[Ran]) -> Result<Ta
     let Target { ledger, table, options, .. } = target;
     let catalog = &target.program.catalog;
     let own: Vec<_> = catalog.cases.iter().filter(|case| target.speaks(case)).collect();
-    let is_new = !ledger.has_table(&table.id);
+    let is_new = !ledger.has_table(&table.id) || table.is_new_board();
     let lacks: BTreeSet<_> =
         own.iter().filter(|_| is_new).flat_map(|case| executor.fit(case).missing).collect();
     let blessing = Blessing {
@@ -33,7 +33,7 @@ pub fn write(target: &Target, executor: &Executor, results: &[Ran]) -> Result<Ta
         let whole = target.command_with(&["--bless"]);
         options.say(format!("The new table holds only what ran. To add the rest:\n    {whole}"));
     }
-    let mut blessed = Ledger::load(ledger.path(), catalog)?.select(Some(&table.id), None, false)?;
+    let mut blessed = Ledger::load(ledger.path(), catalog)?.select(Some(&table.id), None, false)?.on(Some(table.board));
     blessed.foreign_apis = table.foreign_apis.clone();
     Ok(blessed)
 }

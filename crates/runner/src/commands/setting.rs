@@ -28,7 +28,7 @@ pub fn setting(target: &Target, executor: &Executor) -> Setting {
         uncommitted_changes: commit.as_ref().map(|commit| commit.has_changes),
         commit: commit.map(|commit| commit.id),
         ledger: target.ledger.path().display().to_string(),
-        defines: built.defines,
+        board: target.order.board.name(), defines: built.defines,
         compiler: built.compiler,
         sanitizers: built.sanitizers,
     }

@@ -1,6 +1,6 @@
 //! Decides what a run's results change in the ledger.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 use conform_explore::Cause;
@@ -21,7 +21,7 @@ pub struct Blessing<'a> {
     pub table: &'a Table,
     pub identity: Option<&'a Identity>,
     pub results: &'a [Ran<'a>],
-    /// All that the library lacks, whichever cases ran. Only a new table is told.
+    /// All that the library lacks, whichever cases ran. Only a new table or board is told.
     pub lacks: Vec<Capability>,
     /// The reason under which failures of the baseline are recorded, if they are to be.
     pub accept: Option<&'a str>,
@@ -36,9 +36,8 @@ impl Ledger {
         // Another run, or the user, may have edited the file while the cases ran.
         let on_disk = file::read(&self.path)?;
         let current = Self::parse(on_disk.as_ref().unwrap_or(&self.text), &self.path, catalog)?;
-        let id = &blessing.table.id;
         let mut draft = Draft {
-            editor: Editor::new(&current.text, id)?,
+            editor: Editor::new(&current.text, &blessing.table.id)?,
             table: Table::default(),
             changes: Vec::new(),
             blessing,
@@ -47,9 +46,9 @@ impl Ledger {
         draft.describe(&current);
         draft.amend();
 
-        let (lock_path, defines) = (lock::beside(&self.path), &blessing.table.defines);
+        let lock_path = lock::beside(&self.path);
         let lock = file::read_lock(&lock_path)?;
-        let mut recorded = Recorded::read(&lock, &lock_path, id, defines)?;
+        let mut recorded = Recorded::read(&lock, &lock_path, blessing.table)?;
         let charged = draft.charged();
         for Ran { case, observation, .. } in
             charged.iter().filter(|one| !one.has(&Charge::Nobody)).map(|one| &one.ran)
@@ -59,7 +58,7 @@ impl Ledger {
             }
         }
         let (new_lock, Draft { editor, mut changes, .. }) =
-            (recorded.written_into(&lock, &lock_path, id, defines)?, draft);
+            (recorded.written_into(&lock, &lock_path, blessing.table)?, draft);
         if on_disk.is_none() || !changes.is_empty() {
             let text = editor.finish();
             Self::parse(&text, &self.path, catalog)
@@ -100,7 +99,7 @@ impl<'a> Draft<'a> {
     fn describe(&mut self, ledger: &Ledger) {
         let Blessing { table: selected, identity, results, lacks, .. } = self.blessing;
         let identity = identity.cloned().unwrap_or_default();
-        self.table = ledger.table(&selected.id).cloned().unwrap_or_else(|| {
+        self.table = ledger.table(&selected.id).map(|table| table.on(Some(selected.board))).unwrap_or_else(|| {
             let includes = selected
                 .includes
                 .iter()
@@ -108,8 +107,8 @@ impl<'a> Draft<'a> {
                 .collect();
             let table = Table {
                 defines: selected.defines.clone(),
-                includes,
-                lacks: lacks.clone(),
+                includes, board: selected.board,
+ lacks: lacks.clone(),
                 ..Table::empty(selected.id.clone(), &ledger.path)
             };
             self.editor.describe(&identity, &table);
@@ -123,6 +122,16 @@ impl<'a> Draft<'a> {
         {
             self.editor.set("version", version.into());
             self.changes.push(format!("changed the version to {version} (was {was})"));
+        }
+        if self.table.base.is_some() {
+            self.editor.enter(self.table.board);
+        }
+        if self.table.is_new_board() {
+            self.changes.push(format!("added {}", self.table.header("")));
+            if BTreeSet::from_iter(lacks) != BTreeSet::from_iter(&self.table.lacks) {
+                self.table.lacks.clone_from(lacks);
+                self.editor.set_lacks(&self.table);
+            }
         }
         let is_present = |need: &mut Capability| {
             results.iter().any(|ran| ran.case.needs.contains(need) && !ran.missing.contains(need))
@@ -145,7 +154,7 @@ impl<'a> Draft<'a> {
     }
 
     fn amend(&mut self) {
-        let before = self.table.findings.clone();
+        let (before, deviations) = (self.table.findings.clone(), self.table.deviations.clone());
         self.drop_stale_deviations();
         // Another finding's case is charged to a finding by what that one's own cases have shown.
         self.reassess(
@@ -164,6 +173,10 @@ impl<'a> Draft<'a> {
             self.accept(reason);
         }
         self.reassess(|one| one, &before);
+        let is_for_a_board = self.table.base.is_some();
+        if is_for_a_board && self.table.deviations != deviations {
+            self.editor.set_deviations(&self.table);
+        }
         for finding in &self.catalog.findings {
             let (was, Some(now)) = (before.get(finding.id), self.table.findings.get(finding.id))
             else {
@@ -177,7 +190,11 @@ impl<'a> Draft<'a> {
                 }
                 None => self.changes.push(format!("added {line}")),
             }
-            self.editor.set_finding(finding, now);
+            if is_for_a_board {
+                self.editor.set_difference(finding.id, self.table.difference(finding.id, now));
+            } else {
+                self.editor.set_finding(finding, now);
+            }
         }
     }
 

@@ -1,6 +1,7 @@
 //! Edits one subject in a ledger's text, leaving the rest as it was typed.
 
 use anyhow::Result;
+use client_api::Board;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, RawString, TableLike, Value};
 
 use super::table::{Entry, Status, Table};
@@ -13,13 +14,15 @@ const BOM: &str = "\u{feff}";
 pub struct Editor<'a> {
     original: &'a str,
     subject: &'a str,
+    /// The board whose section takes the edits, if it is not the table's own.
+    board: Option<Board>,
     document: DocumentMut,
 }
 
 impl<'a> Editor<'a> {
     /// `original` must be a valid ledger.
     pub fn new(original: &'a str, subject: &'a str) -> Result<Self> {
-        Ok(Self { original, subject, document: original.trim_start_matches(BOM).parse()? })
+        Ok(Self { original, subject, board: None, document: original.trim_start_matches(BOM).parse()? })
     }
 
     /// Adds the subject, after everything else in the file.
@@ -42,13 +45,26 @@ impl<'a> Editor<'a> {
                 fields.insert(key, text.into());
             }
         }
+        if table.board != Board::Host {
+            fields.insert("board", table.board.name().into());
+        }
         set_list(fields, "defines", &table.defines.iter().map(String::as_str).collect::<Vec<_>>());
         let includes = table.includes.iter().filter_map(|folder| folder.to_str());
         set_list(fields, "includes", &includes.collect::<Vec<_>>());
         self.set_lacks(table);
     }
 
+    /// Every later edit goes to this board's section, which is added if need be.
+    pub fn enter(&mut self, board: Board) {
+        self.board = Some(board);
+        self.subject().as_table_mut().into_iter().for_each(|section| section.set_implicit(false));
+    }
+
     pub fn set_lacks(&mut self, table: &Table) {
+        // A board with no list would take the table's.
+        if self.board.is_some() && find(fields(self.subject()), "lacks").is_none() {
+            self.set("lacks", Array::new().into());
+        }
         set_list(
             fields(self.subject()),
             "lacks",
@@ -63,6 +79,23 @@ impl<'a> Editor<'a> {
 
     pub fn set_deviation(&mut self, name: &str, entry: &Entry) {
         set_in(fields(child(self.subject(), "deviations")), name, entry.as_deviation());
+    }
+
+    /// A board's deviations replace the table's, so all of them are written, even if there are none.
+    pub fn set_deviations(&mut self, table: &Table) {
+        let section = child(self.subject(), "deviations").as_table_mut();
+        section.into_iter().for_each(|section| section.set_implicit(false));
+        table.deviations.iter().for_each(|(name, entry)| self.set_deviation(name, entry));
+    }
+
+    /// Sets or removes the line of a finding in a board's section.
+    pub fn set_difference(&mut self, id: &str, value: Option<Value>) {
+        let findings = fields(child(self.subject(), "findings"));
+        let typed = findings.iter().map(|(key, _)| key.to_owned()).find(|key| canonical(key) == canonical(id));
+        match (value, typed) {
+            (Some(value), _) => set_in(findings, id, value),
+            (None, typed) => _ = typed.map(|key| findings.remove(&key)),
+        }
     }
 
     pub fn set_finding(&mut self, finding: &Finding, now: &Entry) {
@@ -133,7 +166,11 @@ impl<'a> Editor<'a> {
     }
 
     fn subject(&mut self) -> &mut Item {
-        child(child(self.document.as_item_mut(), "subjects"), self.subject)
+        let table = child(child(self.document.as_item_mut(), "subjects"), self.subject);
+        match self.board {
+            Some(board) => child(child(table, "boards"), board.name()),
+            None => table,
+        }
     }
 }
 

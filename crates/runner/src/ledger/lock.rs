@@ -1,6 +1,6 @@
 //! The lock file beside a ledger: how each point ended when its table was last blessed.
 //!
-//! A table opens with `[ID] DEFINES`. A line for each case gives its name, how many of its points were
+//! A table opens with `[ID] DEFINES`, or `[ID on BOARD] DEFINES`. A line for each case gives its name, how many of its points were
 //! skipped, and, if any failed, the hashes of all its points, grouped by how gravely they ended.
 
 use std::collections::{BTreeMap, HashMap};
@@ -12,6 +12,7 @@ use base64::prelude::BASE64_STANDARD;
 use conform_harness::{Idle, Observation, Point};
 
 use super::file;
+use super::table::Table;
 
 const HEADING: &str = "# Written by pubsub-conform --bless, so that a defect which gets worse is noticed. Commit it, and do not edit it.";
 /// Three bytes of a hash, in Base64.
@@ -66,8 +67,8 @@ fn sections<'a>(text: &'a str, path: &Path) -> Result<Vec<(&'a str, Vec<&'a str>
     Ok(sections)
 }
 
-fn heading(id: &str, defines: &[String]) -> String {
-    format!("[{}] {}", id.escape_debug(), defines.join(" ")).trim_end().into()
+fn heading(table: &Table, defines: &[String]) -> String {
+    format!("[{}] {}", table.lock_id().escape_debug(), defines.join(" ")).trim_end().into()
 }
 
 /// The tear-down is judged apart.
@@ -91,10 +92,10 @@ fn skipped(observation: &Observation) -> usize {
 
 impl Recorded {
     /// Empty unless the table was blessed with just these defines.
-    pub fn read(text: &str, path: &Path, id: &str, defines: &[String]) -> Result<Self> {
+    pub fn read(text: &str, path: &Path, table: &Table) -> Result<Self> {
         let own = sections(text, path)?
             .into_iter()
-            .filter(|(opening, _)| *opening == heading(id, defines));
+            .filter(|(opening, _)| *opening == heading(table, &table.defines));
         let cases = own
             .flat_map(|(_, cases)| cases)
             .filter_map(|line| line.split_once(char::is_whitespace));
@@ -102,25 +103,21 @@ impl Recorded {
     }
 
     /// From the lock file beside this ledger, if there is one.
-    pub fn load(ledger: &Path, id: &str, defines: &[String]) -> Result<Self> {
+    pub fn load(ledger: &Path, table: &Table) -> Result<Self> {
         let path = beside(ledger);
-        Self::read(&file::read_lock(&path)?, &path, id, defines)
+        Self::read(&file::read_lock(&path)?, &path, table)
     }
 
     /// The file's text, with this in place of the table's part.
     pub fn written_into(
         &self,
         text: &str,
-        path: &Path,
-        id: &str,
-        defines: &[String],
-    ) -> Result<String> {
-        let (own, cases) = (
-            heading(id, defines),
+        path: &Path, table: &Table) -> Result<String> {
+        let (own, cases) = (heading(table, &table.defines),
             Vec::from_iter(self.0.iter().map(|(name, rest)| format!("{name} {rest}"))),
         );
         let mut sections = sections(text, path)?;
-        sections.retain(|(opening, _)| !opening.starts_with(&heading(id, &[])));
+        sections.retain(|(opening, _)| !opening.starts_with(&heading(table, &[])));
         sections.push((&own, cases.iter().map(String::as_str).collect()));
         sections.sort();
         Ok(sections.iter().fold(format!("{HEADING}\n"), |text, (opening, cases)| {

@@ -1,6 +1,7 @@
 //! The ledger: what each subject is known to fail, and the verdicts that follow from it.
 
 mod bless;
+mod boards;
 mod charge;
 mod edit;
 mod file;

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Error, Result, anyhow};
+use client_api::Board;
 use toml_edit::{Document, Item, Value};
 
 use super::file;
@@ -68,7 +69,7 @@ fn ledger(text: &str, path: &Path, catalog: &Catalog) -> Result<Ledger> {
                 ledger.tables = reader
                     .fields(field)?
                     .into_iter()
-                    .map(|f| reader.table(f))
+                    .map(|subject| reader.table(subject, false))
                     .collect::<Result<_>>()?
             }
         }
@@ -101,18 +102,11 @@ struct Reader<'a> {
 
 /// The ledger's own grammar.
 impl Reader<'_> {
-    fn table(&self, subject: Field) -> Result<Table> {
-        let keys = [
-            "name",
-            "version",
-            "library",
-            "includes",
-            "defines",
-            "lacks",
-            "habits",
-            "findings",
-            "deviations",
-        ];
+    fn table(&self, subject: Field, is_for_a_board: bool) -> Result<Table> {
+        let of_any = ["lacks", "habits", "findings", "deviations"];
+        let of_a_subject = ["name", "version", "library", "includes", "defines", "board", "boards"];
+        let keys = of_a_subject.into_iter().filter(|_| !is_for_a_board).chain(of_any);
+        let boards = Names::new("board", Board::ALL.map(|board| (board.name(), board)));
         let mut table = Table::empty(canonical(subject.key), self.path);
         for (key, field) in self.known_fields(subject, &Names::plain("key", keys))? {
             match key {
@@ -123,6 +117,13 @@ impl Reader<'_> {
                     table.includes = self.list(field, |folder, _| Ok(self.beside_ledger(folder)))?
                 }
                 "defines" => table.defines = self.list(field, |define, _| Ok(define.to_owned()))?,
+                "board" => table.board = self.find(&boards, self.text(field)?, field.line)?.1,
+                "boards" => {
+                    for field in self.fields(field)? {
+                        let board = self.find(&boards, field.key, field.line)?.1;
+                        table.boards.insert(board, self.table(field, true)?);
+                    }
+                }
                 "lacks" => {
                     table.lacks = self.list(field, |name, line| {
                         Ok(self.find(&self.capabilities, name, line)?.1)
@@ -144,10 +145,17 @@ impl Reader<'_> {
                 }
                 "findings" => {
                     for (id, field) in self.known_fields(field, &self.findings)? {
-                        table.findings.insert(id, self.finding(id, field)?);
+                        let (entry, has_status) = self.finding(id, field)?;
+                        if !has_status && !is_for_a_board {
+                            let complaint = format_args!("{id} needs a `status`, \"open\" or \"hardened\"");
+                            return Err(self.error(field.line, complaint));
+                        }
+                        table.findings.insert(id, entry);
+                        table.without_status.extend((!has_status).then_some(id));
                     }
                 }
                 _ => {
+                    table.has_deviations = true;
                     for field in self.fields(field)? {
                         let entry = self.deviation(field)?;
                         table.deviations.insert(
@@ -157,6 +165,10 @@ impl Reader<'_> {
                     }
                 }
             }
+        }
+        if table.boards.contains_key(&table.board) {
+            let complaint = format_args!("`{}` is this table's own board, so it has no section under `boards`", table.board.name());
+            return Err(self.error(subject.line, complaint));
         }
         self.adopt_deviations(&mut table)?;
         Ok(table)
@@ -191,13 +203,14 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn finding(&self, id: &str, field: Field) -> Result<Entry> {
+    /// Also says whether it has a status.
+fn finding(&self, id: &str, field: Field) -> Result<(Entry, bool)> {
         let status_in = |status: Field| {
             Ok::<_, Error>(self.find(&self.statuses, self.text(status)?, status.line)?.1)
         };
         let mut entry = Entry { line: Some(field.line), ..Entry::default() };
         if !field.item.is_table_like() {
-            return Ok(Entry { status: status_in(field)?, ..entry });
+            return Ok((Entry { status: status_in(field)?, ..entry }, true));
         }
         let status = self
             .fields(field)?
@@ -206,7 +219,7 @@ impl Reader<'_> {
             .map(status_in)
             .transpose()?;
         if let Some(status) = status.filter(|status| *status != Status::Open) {
-            return Ok(Entry { status, ..entry });
+            return Ok((Entry { status, ..entry }, true));
         }
         for (key, field) in self.known_fields(field, &self.finding_keys)? {
             match key {
@@ -218,12 +231,10 @@ impl Reader<'_> {
                 _ => {}
             }
         }
-        status.map(|_| entry).ok_or_else(|| {
-            self.error(field.line, format_args!("{id} needs a `status`, \"open\" or \"hardened\""))
-        })
+        Ok((entry, status.is_some()))
     }
 
-    fn deviation(&self, field: Field) -> Result<Entry> {
+ fn deviation(&self, field: Field) -> Result<Entry> {
         let (mut entry, mut reason) = (Entry { line: Some(field.line), ..Entry::default() }, "");
         if field.item.is_table_like() {
             for (key, field) in

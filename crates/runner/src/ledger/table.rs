@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use client_api::Board;
 use conform_harness::{Capability, Case, FailureKind, Habit};
 use toml_edit::{Array, InlineTable, Key, Value};
 
@@ -46,6 +47,7 @@ pub struct Table {
     pub library: Option<PathBuf>,
     pub includes: Vec<PathBuf>,
     pub defines: Vec<String>,
+    pub board: Board,
     pub lacks: Vec<Capability>,
     /// Those of the cases that can never run on this subject.
     pub foreign_apis: Vec<&'static str>,
@@ -57,6 +59,13 @@ pub struct Table {
     pub(super) habits_line: Option<usize>,
     pub(super) findings: BTreeMap<&'static str, Entry>,
     pub(super) deviations: BTreeMap<String, Entry>,
+    /// The sections for other boards.
+    pub(super) boards: BTreeMap<Board, Table>,
+    /// The table as it is written, if this is how it applies on another board.
+    pub(super) base: Option<Box<Table>>,
+    /// In a board's section: whether it lists deviations, and which findings have no status.
+    pub(super) has_deviations: bool,
+    pub(super) without_status: BTreeSet<&'static str>,
 }
 
 mock_transport::named! {
@@ -120,7 +129,8 @@ impl Table {
 
     /// The TOML header of this table, or of a `section` in it such as `.findings`.
     pub(super) fn header(&self, section: &str) -> String {
-        format!("[subjects.{}{section}]", Key::new(&self.id))
+        let board = self.base.as_ref().map(|_| format!(".boards.{}", self.board.name()));
+        format!("[subjects.{}{}{section}]", Key::new(&self.id), board.unwrap_or_default())
     }
 
     pub(super) fn place(&self, line: Option<usize>) -> String {
@@ -155,6 +165,11 @@ impl Entry {
             Some(("status", self.status.name())),
             self.reason.as_deref().map(|reason| ("reason", reason)),
         ])
+    }
+
+    /// For a board on which an open finding fails in other ways.
+    pub fn without_status(&self, reason: Option<&str>) -> Value {
+        self.value([None, reason.map(|reason| ("reason", reason))])
     }
 
     pub fn as_deviation(&self) -> Value {

@@ -11,7 +11,7 @@ use conform_sandbox::printable;
 
 use super::charge::{Charge, Charged};
 use super::lock::Worse;
-use super::table::{Status, Table, line};
+use super::table::{Entry, Status, Table, line};
 use crate::results::Ran;
 
 /// How many of the cases that still fail a partial fix names.
@@ -268,12 +268,8 @@ impl Table {
         if one.behaved > 0 || one.is_skipped_throughout() || !one.charges.iter().all(is_known) {
             return None;
         }
-        let advice = format!(
-            "{id} is listed as hardened, but this case was {}.\n{}: to record that, run with --bless, or change the line to:\n    {}",
-            why_not_exercised(one),
-            self.place(entry.line),
-            line(id, Status::NotExercised.name().into())
-        );
+        let edit = self.edit(id, &Entry { status: Status::NotExercised, ..entry.clone() });
+        let advice = format!("{id} is listed as hardened, but this case was {}.\n{edit}", why_not_exercised(one));
         Some(red(RedCause::NotEarned, id, advice))
     }
 
@@ -359,20 +355,20 @@ impl Table {
                     format!("{id} is new to this ledger, and this case shows it"),
                 ),
             };
-        let edit = if entry.line.is_some() {
-            "change the line to".into()
-        } else {
-            format!("put this under {}", self.header(".findings"))
+        red(cause, id, format!("{what}.\n{}", self.edit(id, &entry)))
+    }
+
+    /// How to make the ledger say this of a finding.
+    fn edit(&self, id: &str, entry: &Entry) -> String {
+        let (at, how) = match (self.inherited(id), entry.line) {
+            (Some(Some(own)), _) if entry.status == Status::Hardened && own.status == Status::Open => {
+                (own.line, "or, if it holds on every board, change the line to".into())
+            }
+            (Some(_), _) => return format!("{}: to record that for this board, run with --bless.", self.place(None)),
+            (None, None) => (None, format!("or put this under {}", self.header(".findings"))),
+            (None, at) => (at, "or change the line to".into()),
         };
-        red(
-            cause,
-            id,
-            format!(
-                "{what}.\n{}: to record that, run with --bless, or {edit}:\n    {}",
-                self.place(entry.line),
-                line(id, entry.as_finding())
-            ),
-        )
+        format!("{}: to record that, run with --bless, {how}:\n    {}", self.place(at), line(id, entry.as_finding()))
     }
 
     fn finding_passes(&self, catalog: &Catalog, id: &'static str, all: &[Charged]) -> Verdict {
@@ -403,15 +399,7 @@ impl Table {
                 )
             }
         };
-        let (place, line) =
-            (self.place(standing.entry.line), line(id, standing.entry.as_finding()));
-        red(
-            RedCause::UnexpectedPass,
-            id,
-            format!(
-                "Unexpected pass: {what}.\n{place}: to record that, run with --bless, or change the line to:\n    {line}"
-            ),
-        )
+        red(RedCause::UnexpectedPass, id, format!("Unexpected pass: {what}.\n{}", self.edit(id, &standing.entry)))
     }
 }
 

@@ -32,7 +32,8 @@ pub struct Setting {
     pub commit: Option<String>,
     pub uncommitted_changes: Option<bool>,
     pub ledger: String,
-    pub defines: Vec<String>,
+    pub board: &'static str,
+pub defines: Vec<String>,
     pub compiler: Option<String>,
     pub sanitizers: bool,
 }

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use client_api::Board;
 use conform_harness::subject::{Description, Identity};
 use conform_harness::{Finding, canonical};
 
@@ -24,6 +25,7 @@ pub fn heading(target: &Target, built: &Description) -> String {
             target.identity.as_ref().map_or(built.built_in.unwrap_or_default().into(), library),
         ),
         ("note", other_name(target).unwrap_or_default()),
+        ("board", if target.order.board == Board::Host { "" } else { target.order.board.name() }.into()),
         ("defines", built.defines.join(" ")),
         ("compiler", built.compiler.clone().unwrap_or_default()),
         ("sanitizers", sanitizers.unwrap_or_default().into()),

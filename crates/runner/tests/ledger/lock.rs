@@ -32,7 +32,8 @@ fn cause(
     let lock = path.with_extension("lock");
     fs::write(&lock, save(&fs::read_to_string(&lock)?))?;
     let mut table = load()?.select(None, None, false)?;
-    table.recorded = Recorded::load(&path, "mine", defines)?;
+    table.defines = defines.to_vec();
+table.recorded = Recorded::load(&path, &table)?;
     Ok(judged(&table, now).red().map(|red| red.cause))
 }
 

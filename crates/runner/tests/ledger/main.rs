@@ -1,6 +1,7 @@
 //! The ledger, through its public API.
 
 mod bless;
+mod boards;
 mod charge;
 mod lock;
 mod parse;

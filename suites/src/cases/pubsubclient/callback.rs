@@ -191,6 +191,19 @@ fn can_publish_to_its_topic(t: &Test) -> Outcome {
     expect_own_arguments(t, &[&forwards().map(Call::from)[..], &others].concat(), &[])
 }
 
+/// So does one that is made when memory has just run out. The client may also close.
+#[case(finding = "F-41")]
+fn can_publish_to_its_topic_short_of_memory(t: &Test) -> Outcome {
+    let (call, nth) = (t.each_call(forwards().map(Call::from)), t.each("failing allocation", 1..=2));
+    let client = t.connected()?;
+    t.call(Call::on_message(call));
+    t.call(Sketch::FailAllocation(nth));
+    client.receive(publish("a/b", "HELLO"));
+    t.call(Sketch::FailAllocation(0));
+    // The model has compared what any packet holds.
+    t.expect_whole_or_undelivered("a/b", "HELLO").map(drop)
+}
+
 /// So does `beginPublish`, given the topic pointer that the callback was given.
 #[case(finding = "F-41", needs(Streaming))]
 fn can_stream_to_its_topic(t: &Test) -> Outcome {
