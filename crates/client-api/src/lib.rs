@@ -6,8 +6,10 @@ mod adapter;
 mod arguments;
 mod board;
 mod call;
+mod figure;
 
 pub use adapter::*;
 pub use arguments::*;
 pub use board::Board;
 pub use call::*;
+pub use figure::Figure;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::Result;
-use client_api::{Adapter, Board, Reporter};
+use client_api::{Adapter, Board, Figure, Reporter};
 use mock_transport::Network;
 
 use crate::capability::Capability;
@@ -74,6 +74,11 @@ pub trait Subject: Send + Sync {
 
     /// Gives what [`Kind::load`] takes. It is asked once for each variant.
     fn build(&self, variant: Variant) -> Result<PathBuf>;
+
+    /// What it costs on its board, where that can be measured.
+    fn footprint(&self) -> Result<Vec<Figure>> {
+        Ok(Vec::new())
+    }
 
     /// The variants that cases with this need will most likely want, to be begun at once.
     fn likely_variant(&self, _need: Capability) -> Option<Variant> {

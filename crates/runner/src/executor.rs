@@ -17,6 +17,7 @@ use mock_transport::wire::SPEAKS_3_1;
 use mock_transport::{Entry, Event};
 use rayon::prelude::*;
 
+use crate::report::Footprint;
 use crate::results::Ran;
 use crate::worker::{Job, Task};
 
@@ -107,6 +108,10 @@ impl<'a> Executor<'a> {
             self.habits.get_or_init(|| habits);
         }
         Ok(())
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.subject.footprint().into()
     }
 
     /// Runs a task on the subject as it was named.

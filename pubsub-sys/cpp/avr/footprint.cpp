@@ -6,8 +6,20 @@ psc::Transport network(0);
 // Keeps all of the transport in the bare sketch too.
 Client* volatile kept = &network;
 
+namespace psc {
+const char host[] = "broker.test";
+const char id[] = "n1";
+const char topic[] = "sensors/temp";
+const char payload[] = "0123456789abcdef0123456789abcdef";
+}  // namespace psc
+
 #ifdef PSC_BARE
-int main() { return kept->connected(); }
+int main() {
+    kept->connect(psc::host, 1883);
+    kept->connect(psc::id, 1883);
+    kept->connect(psc::topic, 1883);
+    kept->connect(psc::payload, 1883);
+}
 #else
 #include PSC_HEADER
 
@@ -35,15 +47,15 @@ struct OnMessage {
 };
 
 int main() {
-    client.setServer("broker.test", 1883);
+    client.setServer(psc::host, 1883);
     client.setCallback(OnMessage());
     psc_pause();
-    client.connect("n1");
+    client.connect(psc::id);
     psc_pause();
-    client.subscribe("sensors/temp");
+    client.subscribe(psc::topic);
     while (kept->available()) client.loop();
     psc_pause();
-    client.publish("sensors/temp", "0123456789abcdef0123456789abcdef");
+    client.publish(psc::topic, psc::payload);
     psc_pause();
     while (!hasMessage) client.loop();
     psc_pause();

@@ -14,6 +14,7 @@ mod define;
 mod embedded;
 mod files;
 mod flag_files;
+mod footprint;
 mod layout;
 mod listing;
 mod lookups;

@@ -15,7 +15,7 @@ mod message;
 mod native;
 
 pub use arguments::Unsupported;
-pub(crate) use avr::SIMULATOR;
+pub(crate) use avr::{SIMULATOR, footprint::measure as measure_footprint};
 pub use handle::Handle;
 pub use hooks::Host;
 pub use library::Library;

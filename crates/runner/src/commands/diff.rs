@@ -97,6 +97,11 @@ pub fn run(target: &Target, other: &Path) -> Result<Colour> {
     for (title, paragraphs) in sections.into_iter().filter(|(_, all)| !all.is_empty()) {
         options.say(format!("==== {title} ====\n\n{}", paragraphs.join("\n")));
     }
+    // Any edit moves it, so it is no difference in behaviour.
+    let footprint = first.footprint().changes(&second.footprint());
+    if !footprint.is_empty() {
+        options.say(format!("==== Footprint ====\n\n{footprint}"));
+    }
     conclude(options, &results)
 }
 

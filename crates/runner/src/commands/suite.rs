@@ -9,7 +9,7 @@ use super::{bless, libtest};
 use crate::cli::Suite;
 use crate::executor::Executor;
 use crate::ledger::{Judged, Table, Verdict};
-use crate::report::{self, Omission, Report, Run, abridged, field, heading};
+use crate::report::{self, Footprint, Omission, Report, Run, abridged, field, heading};
 use crate::results::{Colour, Ran};
 use crate::target::Target;
 use crate::worker::Task;
@@ -65,6 +65,11 @@ pub fn run(target: &Target) -> Result<Colour> {
     // Back into the catalogue's order.
     run.selected.sort_by_key(|judged| std::ptr::from_ref(judged.case()));
     tell_asides(target, &run);
+    // It costs a build, which whoever reruns a few cases is spared.
+    if options.report.is_some() || run.omitted.iter().all(|(_, why)| *why != Omission::FilteredOut)
+    {
+        run.footprint = executor.footprint();
+    }
     if let Some(folder) = &options.report {
         report::write(&Report::new(&run), folder)?;
         options.say(field("report", &folder.join("report.html").display().to_string()).trim_end());
@@ -118,8 +123,8 @@ pub fn judge<'a>(
         ]
         .concat(),
     );
-    let mut run =
-        Run { setting: setting(target, executor), table, catalog, selected, omitted, rerun };
+    let (setting, footprint) = (setting(target, executor), Footprint::default());
+    let mut run = Run { setting, table, catalog, selected, omitted, rerun, footprint };
 
     let shows_all = options.is_verbose() || options.is_json() || options.report.is_some();
     let clearest: Vec<_> = run.groups().iter().map(|group| group[0]).collect();

@@ -7,6 +7,7 @@ use conform_sandbox::printable;
 use serde::Serialize;
 
 use super::case::{CaseRow, CaseVerdict};
+use super::footprint::Footprint;
 use super::matrix;
 use super::run::{Omission, Run, Setting};
 use crate::ledger::Status;
@@ -23,6 +24,8 @@ pub struct Report {
     pub(super) subject: Setting,
     pub(super) verdict: Colour,
     pub(super) counts: Counts,
+    #[serde(skip_serializing_if = "Footprint::is_absent")]
+    pub(super) footprint: Footprint,
     /// Those that a selected case belongs to or shows, gravest first.
     pub(super) findings: Vec<FindingRow>,
     pub(super) statements: Vec<matrix::Row>,
@@ -87,6 +90,7 @@ impl Report {
             subject: run.setting.printable(),
             verdict: Colour::red_if(counts.red > 0),
             counts,
+            footprint: run.footprint.clone(),
             findings,
             statements: matrix::rows(run),
             cases,

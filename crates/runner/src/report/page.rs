@@ -25,6 +25,7 @@ impl Report {
                     : self.header();
                     : self.case_section("Red cases", |case| case.verdict == CaseVerdict::Red);
                     : self.open_findings();
+                    : self.footprint.section();
                     : self.matrix();
                     : self.other_findings();
                     : self.case_section("Deviations", CaseRow::is_deviation);

@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use conform_harness::{Case, Catalog};
 use serde::Serialize;
 
+use super::footprint::Footprint;
 use crate::ledger::{Judged, RedCause, Status, Table};
 
 pub struct Run<'a> {
@@ -17,6 +18,7 @@ pub struct Run<'a> {
     pub omitted: Vec<(&'a Case, Omission)>,
     /// The command that explains one case, without that case's name.
     pub rerun: String,
+    pub footprint: Footprint,
 }
 
 /// What was tested, and how.

@@ -103,6 +103,7 @@ impl Run<'_> {
             );
         }
 
+        text += &self.footprint.text();
         text += &format!(
             "\nverdict: {}. {} ok, {} expected failures, {} skipped, {red} red",
             if red == 0 { "green" } else { "RED" },

@@ -122,7 +122,15 @@ fn report(fakes: &[Fake], setting: Setting) -> Report {
         }
     }
     let (selected, rerun) = (table.judge(&catalog, results, true), "rerun".into());
-    Report::new(&Run { setting, table: &table, catalog: &catalog, selected, omitted, rerun })
+    Report::new(&Run {
+        setting,
+        table: &table,
+        catalog: &catalog,
+        selected,
+        omitted,
+        rerun,
+        footprint: Default::default(),
+    })
 }
 
 fn json(fakes: &[Fake]) -> Value {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Result, anyhow, bail};
-use client_api::Board;
+use client_api::{Board, Figure};
 use conform_harness::Capability::{self, *};
 use conform_harness::subject::*;
 use pubsub_sys::{Built, Layout, Library, Recipe, Source, Toolchain};
@@ -115,6 +115,10 @@ impl Subject for Compiled {
         let path = built.path.clone();
         self.builds.lock().expect("no panic under this lock").push(built);
         Ok(path)
+    }
+
+    fn footprint(&self) -> Result<Vec<Figure>> {
+        self.toolchain()?.footprint(&self.recipe)
     }
 
     fn likely_variant(&self, need: Capability) -> Option<Variant> {

@@ -101,16 +101,16 @@ impl Chip {
         variables_end.max(self.constants_end)..self.stack.start.into()
     }
 
-    /// Runs to the next trap. `watch` is shown the processor at least before each store.
+    /// Runs to the next trap. `watch` is shown the processor often, and told if a function is ending.
     #[inline(always)]
-    pub fn run(&mut self, mut watch: impl FnMut(&Cpu)) -> Checked<Trap> {
+    pub fn run(&mut self, mut watch: impl FnMut(&Cpu, bool)) -> Checked<Trap> {
         let deadline = self.cpu.cycles() + MOST_CYCLES;
         while self.cpu.cycles() < deadline {
             let step = self.code.0.get(self.cpu.pc() as usize / 2);
             let Some(&Step { check, cycles, .. }) = step else {
                 return self.wild_jump(self.cpu.pc());
             };
-            watch(&self.cpu);
+            watch(&self.cpu, check == Check::Unwind);
             match check {
                 Check::Nothing => {}
                 Check::Load { pointer, offset } => self.access(pointer, offset, false)?,

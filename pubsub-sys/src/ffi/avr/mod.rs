@@ -6,6 +6,7 @@ mod code;
 mod cpu;
 mod fault;
 mod firmware;
+pub mod footprint;
 mod serve;
 mod shadow;
 mod trap;

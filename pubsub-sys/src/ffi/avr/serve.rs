@@ -27,7 +27,7 @@ pub fn run(chip: &mut Chip, caller: Option<&Caller>) -> Checked<Stop> {
         (None, _) => 0,
     };
     loop {
-        let trap = chip.run(|_| ())?;
+        let trap = chip.run(|_, _| ())?;
         let [first, second, third] = [0, 1, 2].map(|index| chip.argument(index));
         let transport = first as u8;
         let result = match trap {
