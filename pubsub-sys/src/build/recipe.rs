@@ -26,6 +26,8 @@ pub enum Sketch {
 pub struct Recipe {
     pub source: Source,
     pub board: Board,
+    /// For the host: build with the 32-bit `long` and pointers of a board.
+    pub narrow: bool,
     pub sketch: Sketch,
     /// Searched after the shim and the library's own folders.
     pub includes: Vec<PathBuf>,
@@ -42,11 +44,16 @@ impl Recipe {
         Self {
             source,
             board: Board::Host,
+            narrow: false,
             sketch: Sketch::Cases,
             includes: Vec::new(),
             defines: Vec::new(),
             sanitize,
             check_dynamic_types: true,
         }
+    }
+
+    pub(super) fn has_32_bits(&self) -> bool {
+        self.narrow || matches!(self.board, Board::Esp8266 | Board::Esp32)
     }
 }
