@@ -20,12 +20,14 @@ pub struct Clock {
     /// How long the current call has waited since a byte last moved.
     pub waited: Millis,
     credit: i64,
+    /// What busy waits have left over of a millisecond.
+    micros: u64,
 }
 
 impl Clock {
     pub fn new() -> Self {
         // Not zero, so that a timer which was never set does not look fresh.
-        Self { now: 0, origin: 1_000_000, tick: 1, waited: 0, credit: GRACE }
+        Self { now: 0, origin: 1_000_000, tick: 1, waited: 0, credit: GRACE, micros: 0 }
     }
 
     pub fn millis(&self) -> u64 {
@@ -40,6 +42,13 @@ impl Clock {
     /// A client that sleeps between its polls pays for the sleep alone, as it does on a board.
     pub fn note_rest(&mut self) {
         self.credit = GRACE;
+    }
+
+    /// Charges for a busy wait, and gives the whole milliseconds that are due.
+    pub fn add_micros(&mut self, time: u32) -> Millis {
+        let total = self.micros + u64::from(time);
+        self.micros = total % 1000;
+        total / 1000
     }
 
     /// Charges for a call that achieved nothing, and says whether a millisecond is due.

@@ -22,6 +22,13 @@ pub struct Connection {
     pub paused_until: Option<Millis>,
     /// The faults that count bytes, each holding the count that is left.
     pub faults: Vec<Fault>,
+    /// How many bytes the transport has taken and not yet sent. The monitor has seen them.
+    pub held_output: usize,
+    /// The answers to those bytes, while the transport holds any.
+    undrawn: Option<Vec<(Vec<u8>, Pace)>>,
+    /// How many of the unread bytes answer the call under way, and came in no time.
+    pub just_answered: usize,
+    pub has_reported_its_end: bool,
     /// All that the broker has put on its way, cut into packets.
     queued: Reassembler,
     /// Answers that wait until the broker has finished the packet that it is sending.
@@ -40,6 +47,9 @@ impl Connection {
 
     /// No broker writes an answer into the middle of another packet, or goes on after refusing a CONNECT.
     pub fn answer(&mut self, now: Millis, bytes: Vec<u8>, pace: Pace) {
+        if let Some(undrawn) = &mut self.undrawn {
+            return undrawn.push((bytes, pace));
+        }
         if self.is_inside_a_packet() {
             return self.held.push((bytes, pace));
         }
@@ -48,6 +58,22 @@ impl Connection {
         if refuses {
             self.arm(now, Fault::Close(0));
         }
+    }
+
+    pub fn hold_answers(&mut self) {
+        self.undrawn.get_or_insert_default();
+    }
+
+    pub fn release_output(&mut self, now: Millis) {
+        self.held_output = 0;
+        for (bytes, pace) in self.undrawn.take().unwrap_or_default() {
+            self.answer(now, bytes, pace);
+        }
+    }
+
+    /// Gives how many bytes it drops. No real answer comes in no time, so those are spared.
+    pub fn drop_input(&mut self) -> usize {
+        self.unread.drain(..self.unread.len().saturating_sub(self.just_answered)).len()
     }
 
     pub fn send(&mut self, now: Millis, bytes: Vec<u8>, pace: Pace) {

@@ -1,7 +1,8 @@
 //! A deterministic network for testing MQTT 3.1.1 clients: a virtual clock, a link with faults,
 //! a scripted broker, a wire monitor and a timeline. Nothing here sleeps or opens a socket.
 //!
-//! A test holds the [`Network`]; the client under test gets its [`Link`].
+//! A test holds the [`Network`]; the client under test gets its [`Link`], or a [`Transport`],
+//! which is Arduino's `Client` over that link.
 //!
 //! ```
 //! use mock_transport::packet::{connack, connect, publish};
@@ -38,11 +39,13 @@ mod monitor;
 mod network;
 pub mod notation;
 pub mod packet;
+mod quirk;
 mod relay;
 mod session;
 mod stimulus;
 mod tap;
 mod timeline;
+mod transport;
 pub mod wire;
 mod world;
 
@@ -51,10 +54,12 @@ pub use link::Link;
 pub use monitor::Monitor;
 pub use network::Network;
 pub use packet::Packet;
+pub use quirk::Quirk;
 pub use relay::Relay;
 pub use session::{Arrival, Session};
 pub use stimulus::{Fault, Pace, Request, Stimulus};
 pub use tap::Traffic;
 pub use timeline::{Entry, Event, Line, Party, Timeline};
+pub use transport::Transport;
 pub use wire::Violation;
 pub use world::Usage;

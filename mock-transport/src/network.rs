@@ -8,7 +8,10 @@ use crate::clock::Clock;
 use crate::connection::Connection;
 use crate::tap::Tap;
 use crate::world::{CurrentCall, Recorder, Usage, World};
-use crate::{Entry, Event, Link, Millis, Relay, Session, Stimulus, Timeline, Traffic, Violation};
+use crate::{
+    Entry, Event, Link, Millis, Quirk, Relay, Session, Stimulus, Timeline, Traffic, Transport,
+    Violation,
+};
 
 /// A clock, a link and a broker. Clones share them.
 #[derive(Clone)]
@@ -28,6 +31,7 @@ impl Network {
             broker: Broker::default(),
             relay: None,
             connection: None,
+            quirks: Default::default(),
             refuses_connect: false,
             next_faults: Vec::new(),
             sent: Vec::new(),
@@ -48,6 +52,16 @@ impl Network {
         Link(self.0.clone())
     }
 
+    /// The same end as Arduino's `Client`, which alone has quirks.
+    pub fn transport(&self) -> Transport {
+        Transport(self.link())
+    }
+
+    /// Gives the transport a board's own quirks, which are no line of the script.
+    pub fn add_quirks(&self, quirks: &[Quirk]) {
+        quirks.iter().for_each(|quirk| self.0.borrow_mut().quirks.add(*quirk));
+    }
+
     /// From now on the client hears the relay's answers, and the scripted broker's go to the relay.
     pub fn relay_to(&self, relay: Rc<dyn Relay>) {
         self.0.borrow_mut().relay = Some(relay);
@@ -56,13 +70,17 @@ impl Network {
     /// Carries out one line of the script.
     pub fn script(&self, stimulus: impl Into<Stimulus>) {
         let (world, stimulus) = (&mut *self.0.borrow_mut(), stimulus.into());
-        world.record(|| Event::Step(stimulus.to_string()));
+        world.record(|| match &stimulus {
+            Stimulus::Quirk(quirk) => Event::Step(format!("{quirk}   # as on {}", quirk.seen_on())),
+            _ => Event::Step(stimulus.to_string()),
+        });
         let now = world.clock.now;
         match (stimulus, &mut world.connection) {
             (Stimulus::Send(bytes, pace), Some(connection)) => connection.send(now, bytes, pace),
             (Stimulus::Send(..), None) => {}
             (Stimulus::Fault(fault), Some(connection)) => connection.arm(now, fault),
             (Stimulus::Fault(fault), None) => world.next_faults.push(fault),
+            (Stimulus::Quirk(quirk), _) => world.quirks.add(quirk),
             (Stimulus::Answer(request, bytes, pace), _) => {
                 world.broker.scripted.push_back((request, bytes, pace));
             }

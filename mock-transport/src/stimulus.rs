@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter};
 
 use serde::{Deserialize, Serialize};
 
-use crate::Millis;
 use crate::notation::{Hex, Span};
+use crate::{Millis, Quirk};
 
 crate::named! {
     /// A client packet that the broker answers by itself.
@@ -79,6 +79,8 @@ pub enum Stimulus {
     RefuseConnect,
     /// The link misbehaves.
     Fault(Fault),
+    /// From now on the transport behaves so.
+    Quirk(Quirk),
     /// `millis()` wraps to zero this long from now, in 32 and 64 bits at once.
     ClockWrapsIn(Millis),
     /// `millis()` moves in steps of this size, as a busy board sees it do.
@@ -118,6 +120,12 @@ impl Stimulus {
 impl From<Fault> for Stimulus {
     fn from(fault: Fault) -> Self {
         Self::Fault(fault)
+    }
+}
+
+impl From<Quirk> for Stimulus {
+    fn from(quirk: Quirk) -> Self {
+        Self::Quirk(quirk)
     }
 }
 
@@ -164,6 +172,7 @@ impl Display for Stimulus {
             Self::Latency(time) => write!(f, "latency {}", Span(*time)),
             Self::RefuseConnect => f.write_str("refuse-connect"),
             Self::Fault(fault) => fault.fmt(f),
+            Self::Quirk(quirk) => quirk.fmt(f),
             Self::ClockTicksBy(time) => write!(f, "clock-ticks-by {}", Span(*time)),
             Self::ClockWrapsIn(time) => write!(f, "clock-wraps-in {}", Span(*time)),
         }

@@ -1,6 +1,6 @@
 //! A look at the wire that copies nothing, for judging a client while recording is off.
 
-use crate::{Arrival, Millis, Session, Violation};
+use crate::{Arrival, Millis, Quirk, Session, Violation};
 
 /// Something that happens on the link.
 #[derive(Clone, Copy, Debug)]
@@ -30,6 +30,12 @@ pub enum Traffic<'a> {
     FailedRead,
     /// The link drops, with a packet that the client has read only in part.
     Cut,
+    /// This quirk changes what a call on the transport gives, or how long it takes.
+    Quirk(Quirk),
+    /// `flush()` has dropped this many bytes of input.
+    InputDropped(usize),
+    /// `stop()` is about to drop this many bytes that the transport took and never sent.
+    OutputDropped(usize),
     /// The far end has gone.
     Down,
     /// The client closed its connection.

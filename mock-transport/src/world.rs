@@ -5,6 +5,7 @@ use std::rc::Rc;
 use crate::broker::Broker;
 use crate::clock::Clock;
 use crate::connection::Connection;
+use crate::quirk::Quirks;
 use crate::tap::Tap;
 use crate::{Entry, Event, Fault, Millis, Pace, Relay, Session, Traffic, Violation};
 
@@ -20,9 +21,11 @@ pub struct Usage {
     pub connections: usize,
     /// The most bytes that it offered in one write.
     pub largest_write: usize,
+    /// How many of its writes fell short.
+    pub short_writes: usize,
     /// The longest time that one of its calls took.
     pub longest_call: Millis,
-    /// The longest time that a call went without `yield` or `delay`.
+    /// The longest time that a call went without letting other tasks run.
     pub longest_without_yield: Millis,
     /// How often it has called `yield` or `delay`.
     pub yields: usize,
@@ -42,6 +45,7 @@ pub(crate) struct World {
     pub broker: Broker,
     pub relay: Option<Rc<dyn Relay>>,
     pub connection: Option<Connection>,
+    pub quirks: Quirks,
     pub refuses_connect: bool,
     /// Armed while no connection was open.
     pub next_faults: Vec<Fault>,
@@ -87,6 +91,7 @@ impl World {
         let now = self.clock.now;
         self.clock.note_progress();
         self.call = CurrentCall { began: now, last_yield: now, ..CurrentCall::default() };
+        self.connection.iter_mut().for_each(|connection| connection.just_answered = 0);
     }
 
     /// Moves time on, letting everything that is due happen at its own time.
@@ -143,12 +148,18 @@ impl World {
         }
     }
 
-    pub fn wait(&mut self, time: Millis) {
+    /// Time passes inside a call.
+    pub fn pass(&mut self, time: Millis) {
+        self.connection.iter_mut().for_each(|connection| connection.just_answered = 0);
         self.advance(time);
-        self.clock.waited += time;
         let (now, usage) = (self.clock.now, &mut self.usage);
         usage.longest_call = usage.longest_call.max(now - self.call.began);
         usage.longest_without_yield = usage.longest_without_yield.max(now - self.call.last_yield);
+    }
+
+    pub fn wait(&mut self, time: Millis) {
+        self.pass(time);
+        self.clock.waited += time;
         if self.clock.waited > self.patience {
             self.hang(&format!("one call waited {} s with no byte moving", self.patience / 1000));
         }
@@ -167,7 +178,7 @@ impl World {
         self.sent.extend_from_slice(bytes);
         self.record(|| Event::Sent(bytes.to_vec()));
         let Some(connection) = &mut self.connection else { return };
-        let mut answers = Vec::new();
+        let (mut answers, arrived) = (Vec::new(), connection.received.len());
         let verdict = connection.monitor.client_wrote_packets(bytes, |packet, session| {
             self.tap.show(self.clock.now, Traffic::Sent(packet), session);
             let scripted = self.broker.answer(packet);
@@ -191,6 +202,9 @@ impl World {
             self.violations.push(violation);
         }
         self.advance(0);
+        if let Some(connection) = &mut self.connection {
+            connection.just_answered += connection.received.len() - arrived;
+        }
     }
 
     fn hang(&mut self, reason: &str) -> ! {

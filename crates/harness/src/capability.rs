@@ -24,6 +24,8 @@ mock_transport::named! {
         WideTransferLimit = "wide-transfer-limit",
         /// It does not mix 32-bit times with `millis()`, which has 64 bits here and 32 on a board.
         WideClock = "wide-clock",
+        /// It is built as it would be for an ESP32, so far as waiting and flushing go.
+        Esp32 = "esp32",
         PublishQos1 = "publish-qos1",
         PublishQos2 = "publish-qos2",
         ReceiveQos2 = "receive-qos2",

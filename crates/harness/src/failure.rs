@@ -50,6 +50,8 @@ mock_transport::named! {
         Splice = "splices other bytes into an unfinished packet",
         StaysConnected = "stays connected",
         ClosesNeedlessly = "closes a healthy connection",
+        DropsInput = "discards input that it has not read",
+        DropsOutput = "discards output that it has not sent",
         WrongAddress = "dials another address",
         Leak = "leaks",
         /// A sanitizer report, a crash, or such harm as a sanitizer cannot see.

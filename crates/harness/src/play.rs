@@ -26,6 +26,12 @@ pub fn play(t: &Test, scenario: &Scenario) -> Outcome {
 
     each_instruction(&|instruction| match instruction {
         Instruction::Do(Step::Call(call)) if !t.offers(call) => Err(not_offered(t, call.clone())),
+        Instruction::Do(Step::Network(Stimulus::Quirk(_)))
+            if !t.offers(&Sketch::OpenTransport(0).into()) =>
+        {
+            let why = "the subject does not use Arduino's `Client`, which alone has quirks";
+            Err(Failure::of(FailureKind::Setup, Symptom::Unexpected, "a step that applies", why))
+        }
         _ => Ok(()),
     })?;
     if !scenario.constructs() {

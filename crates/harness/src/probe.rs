@@ -1,6 +1,6 @@
 //! Finds out what a client offers, by compiling and asking, never by its name.
 
-use client_api::{Call, Connect, Extension, Memory, Publish};
+use client_api::{Board, Call, Connect, Extension, Memory, Publish};
 use mock_transport::packet::{publish, pubrec};
 use mock_transport::{Request, Stimulus};
 
@@ -42,6 +42,7 @@ impl Capability {
                     keeps_time(t)?
                 }
             }
+            Esp32 => matches!(defaults.board, Board::Host | Board::Esp32),
             PublishQos1 => offers(message().qos(1).into()),
             PublishQos2 => {
                 offers(message().qos(2).into()) && t.connected()?.tries(message().qos(2))

@@ -1,7 +1,7 @@
 //! Everything that a test can do, as data. So a timeline can be run again.
 
 use client_api::Call;
-use mock_transport::{Fault, Millis, Stimulus};
+use mock_transport::{Fault, Millis, Quirk, Stimulus};
 use serde::{Deserialize, Serialize};
 
 use crate::expectation::Expectation;
@@ -56,6 +56,12 @@ impl Step {
 impl From<Stimulus> for Step {
     fn from(stimulus: Stimulus) -> Self {
         Self::Network(stimulus)
+    }
+}
+
+impl From<Quirk> for Step {
+    fn from(quirk: Quirk) -> Self {
+        Self::Network(quirk.into())
     }
 }
 

@@ -4,8 +4,8 @@ use std::cell::RefCell;
 use std::fmt::Debug;
 use std::rc::Rc;
 
-use client_api::{Adapter, Address, Call, Publish, Server, Settings};
-use mock_transport::{Event, Millis, Network, Request, Stimulus};
+use client_api::{Adapter, Address, Board, Call, Publish, Server, Settings};
+use mock_transport::{Event, Millis, Network, Quirk, Request, Stimulus};
 
 use crate::application::Application;
 use crate::failure::{Failure, FailureKind, Outcome, Symptom};
@@ -28,6 +28,15 @@ const PATIENCE_IN_TIMEOUTS: Millis = 4;
 
 pub fn usual_server() -> Server {
     Server { address: Address::Host(HOST.into()), port: PORT }
+}
+
+/// Those of the `Client` that the board's core comes with. On AVR that is Ethernet's, which has none.
+fn usual_quirks(board: Board) -> &'static [Quirk] {
+    match board {
+        Board::Esp8266 => Quirk::ESP8266,
+        Board::Esp32 => Quirk::ESP32,
+        Board::Host | Board::Avr => &[],
+    }
 }
 
 /// What a body unwinds with when its point is skipped.
@@ -68,6 +77,7 @@ impl Test {
             Rc::new(Application { network: network.clone(), model, seen: RefCell::default() });
         let reported_to = application.clone();
         let adapter = factory(&network, Rc::new(move |report| reported_to.take(report)));
+        network.add_quirks(usual_quirks(adapter.defaults().board));
         application.model.borrow_mut().begin(adapter.defaults());
         Self { network, application, progress, controls, habits, adapter }
     }
@@ -126,6 +136,13 @@ impl Test {
     /// As `each_call`, for any step.
     pub fn each_step(&self, steps: impl IntoIterator<Item = Step>) -> Step {
         self.each_named(steps, |step| format!("`{step}`"))
+    }
+
+    /// As `each`, and gives the transport that quirk. A point's name says which boards have it.
+    pub fn each_quirk(&self, quirks: impl IntoIterator<Item = Quirk>) -> Quirk {
+        let quirk = self.each_named(quirks, |it| format!("`{it}` (as on {})", it.seen_on()));
+        self.step(quirk);
+        quirk
     }
 
     /// Runs what a case needs before its test begins. A failure in it is never an expected one.
@@ -320,6 +337,11 @@ impl Test {
         self.adapter.defaults()
     }
 
+    /// Whether the transport has this quirk from the start, as its board's own.
+    pub fn board_has(&self, quirk: Quirk) -> bool {
+        usual_quirks(self.defaults().board).contains(&quirk)
+    }
+
     /// The keep-alive that the next CONNECT should carry.
     pub fn keep_alive(&self) -> Millis {
         self.application.model.borrow().settings().keep_alive_ms()
@@ -358,7 +380,7 @@ impl Test {
             .into_iter()
             .for_each(fail);
         self.progress.journal.append(&Record::TearingDown);
-        self.application.model.borrow_mut().is_paused = true;
+        self.application.model.borrow_mut().end();
         self.network.begin_call();
         self.adapter.finish();
         self.application.seen.borrow_mut().leak.take().map(own).into_iter().for_each(fail);

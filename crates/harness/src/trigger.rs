@@ -35,6 +35,16 @@ mock_transport::named! {
         FailedAllocation = "a failed allocation",
         BlockedLink = "a link that takes nothing",
         UnansweredSending = "sending to a broker that says nothing",
+        // The quirks of real transports.
+        DiscardingFlush = "a flush() that drops input",
+        HeldOutput = "a transport that holds output",
+        EmptyBlockRead = "a block read that gives 0",
+        EarlyClose = "a connected() that is false with input unread",
+        ConnectCode = "a negative code from connect()",
+        WriteCode = "a write count larger than was offered",
+        SlowDial = "a slow dial",
+        SlowWrite = "a slow write",
+        StalledWrite = "a write that stalls and falls short",
         // How the application sets the client up.
         TinyBuffer = "a tiny buffer",
         KeepAliveOff = "a keep-alive of 0",

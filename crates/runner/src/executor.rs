@@ -206,7 +206,9 @@ impl<'a> Executor<'a> {
     fn variant(&self, case: &Case) -> Variant {
         let variant_for = |need| {
             self.variants.get(need, || {
-                (!self.has(AS_NAMED, need)).then(|| self.subject.variant_for(need))?
+                // No probe can tell which branch of an `#ifdef` was compiled.
+                (need == Capability::Esp32 || !self.has(AS_NAMED, need))
+                    .then(|| self.subject.variant_for(need))?
             })
         };
         case.needs.iter().copied().find_map(variant_for).unwrap_or(AS_NAMED)

@@ -4,12 +4,14 @@
 // On failure the state says why, and the caller closes.
 bool PubSubClient::awaitInput(unsigned long since) {
   while (!transport_->available()) {
-    const bool lost = !transport_->connected();
+    // The last bytes may have come just now, and some transports disown them.
+    const bool lost = !transport_->connected() && !transport_->available();
     if (lost || millis() - since >= timeout_) {
       state_ = lost ? MQTT_CONNECTION_LOST : MQTT_CONNECTION_TIMEOUT;
       return false;
     }
-    yield();
+    // On ESP32 a yield() would not let the idle task feed the watchdog.
+    delay(1);
   }
   return true;
 }

@@ -48,6 +48,8 @@ bool PubSubClient::transmit(const uint8_t* bytes, size_t count) {
     if (offered > TRANSFER_LIMIT) offered = TRANSFER_LIMIT;
     const size_t taken = transport_->write(bytes, offered);
     lastSent_ = millis();
+    // Some transports give a negative error code as the count.
+    if (taken > offered) return close(MQTT_CONNECTION_LOST);
     // Part of a packet may have gone out, so this link can carry no other.
     if (taken == 0) return close(MQTT_CONNECTION_LOST);
     bytes += taken;

@@ -65,6 +65,12 @@ impl Built {
     pub fn mentions(&self, word: &str) -> bool {
         self.own_files.iter().any(|file| tokens::mentions(file, word))
     }
+
+    /// Whether one such file holds a word of each list.
+    pub fn mentions_together(&self, these: &[&str], those: &[&str]) -> bool {
+        let any = |file, words: &[&str]| words.iter().any(|word| tokens::mentions(file, word));
+        self.own_files.iter().any(|file| any(file, these) && any(file, those))
+    }
 }
 
 /// A C++ compiler and the cache of what it has built.

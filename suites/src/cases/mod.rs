@@ -15,7 +15,7 @@ mod prelude {
     pub use conform_macros::case;
     pub use mock_transport::notation::abc;
     pub use mock_transport::packet::*;
-    pub use mock_transport::{Fault, Millis, Request, Stimulus, wire};
+    pub use mock_transport::{Fault, Millis, Quirk, Request, Stimulus, wire};
 
     pub use super::dimensions::*;
     pub use super::support::*;

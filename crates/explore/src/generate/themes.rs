@@ -1,8 +1,8 @@
 //! The ways in which a conversation departs from ordinary traffic.
 
-use client_api::{Address, Call, Constructor, Extension, Reaction, Server, Sketch};
+use client_api::{Address, Board, Call, Constructor, Extension, Reaction, Server, Sketch};
 use conform_harness::{HOST, PORT, Step};
-use mock_transport::{Fault, Request, Stimulus};
+use mock_transport::{Fault, Quirk, Request, Stimulus};
 
 use super::author::Author;
 
@@ -29,7 +29,7 @@ fn ordinary(a: &mut Author) {
     a.ordinary_move();
 }
 
-pub static THEMES: [Theme; 24] = [
+pub static THEMES: [Theme; 25] = [
     theme(12, nothing, message_at_an_edge),
     theme(4, |a| a.call(Reaction::Terminate), message_at_an_edge),
     theme(5, |a| a.call(Extension::SetStream), message_at_an_edge),
@@ -43,6 +43,7 @@ pub static THEMES: [Theme; 24] = [
     theme(3, impatient, odd_connect),
     theme(12, nothing, write_fault),
     theme(6, impatient, read_fault),
+    theme(8, quirks, meet_a_quirk),
     theme(10, nothing, |a| a.request_at_an_edge()),
     theme(2, nothing, |a| a.publish_from_flash()),
     theme(5, nothing, |a| if a.one_in(3) { a.bad_connect() } else { a.bad_request() }),
@@ -141,6 +142,33 @@ fn read_fault(a: &mut Author) {
     a.step(fault);
     a.receive_messages();
     a.connect();
+}
+
+/// A board's own quirks, or those of another `Client`.
+fn quirks(a: &mut Author) {
+    use Quirk::*;
+    if !(a.offers)(&Sketch::OpenTransport(0).into()) {
+        return;
+    }
+    impatient(a);
+    let is_for = |board| [Board::Host, board].contains(&a.settings.board);
+    let cores = [(Board::Esp8266, Quirk::ESP8266), (Board::Esp32, Quirk::ESP32)];
+    let cores = cores.into_iter().filter(|(board, _)| is_for(*board)).map(|(_, quirks)| quirks);
+    let others: [&[Quirk]; 5] = [
+        &[HoldsOutput],
+        &[ConnectFailsWith(-1)],
+        &[DialTakes(3000), ReadFailsWith(-76), AvailableFailsWith(-76)],
+        &[WriteTakes(20), WriteFailsWith(-1), BlockReadGivesZero],
+        &[ShortWriteTakes(5000)],
+    ];
+    let transports = Vec::from_iter(cores.chain(others));
+    a.pick(&transports).iter().for_each(|quirk| a.step(*quirk));
+}
+
+/// Most quirks show only when something else goes wrong.
+fn meet_a_quirk(a: &mut Author) {
+    let moves: [fn(&mut Author); 4] = [write_fault, read_fault, odd_connect, ordinary];
+    a.pick(&moves)(a);
 }
 
 fn timers(a: &mut Author) {

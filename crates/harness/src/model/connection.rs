@@ -2,7 +2,7 @@
 
 use mock_transport::notation::Excerpt;
 use mock_transport::wire::{self, Body};
-use mock_transport::{Arrival, Millis, Session};
+use mock_transport::{Arrival, Millis, Network, Session};
 
 use super::messages::Messages;
 use super::setup::{Setup, Trouble};
@@ -16,6 +16,8 @@ pub struct Connection {
     /// What the last write that was cut short left over.
     cut_off: Vec<u8>,
     pub has_subscribed: bool,
+    /// How many bytes `flush()` has dropped in the call under way.
+    pub dropped_input: usize,
 }
 
 impl Connection {
@@ -46,6 +48,17 @@ impl Connection {
             self.cut_off.extend(left);
         }
         Ok(())
+    }
+
+    /// A call has returned. Input may be dropped only from a session that is over.
+    pub fn expect_input_kept(&mut self, network: &Network) -> Outcome {
+        let dropped = std::mem::take(&mut self.dropped_input);
+        let goes_on = |session: &Session| session.accepted == Some(true) && !session.disconnected;
+        if dropped == 0 || !network.is_up() || network.session(goes_on) != Some(true) {
+            return Ok(());
+        }
+        let actual = format!("its flush() drops {dropped} bytes of input");
+        wrong(Symptom::DropsInput, "input is read, or the client closes", actual)
     }
 
     /// A streamed `write()` that reports a short count has made the rest its caller's business.

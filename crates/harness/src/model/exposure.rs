@@ -6,7 +6,7 @@ use client_api::{
     Address, Arg, Call, Connect, Constructor, Extension, Memory, Publish, Server, Sketch,
 };
 use mock_transport::wire::{self, Body, Framing};
-use mock_transport::{Arrival, Millis, Session, Traffic};
+use mock_transport::{Arrival, Millis, Quirk, Session, Traffic};
 
 use super::requests::written;
 use super::setup::Setup;
@@ -46,6 +46,8 @@ pub struct Exposure {
     /// How many bytes the streamed publish under way still lacks.
     stream: Option<i128>,
     is_publishing: bool,
+    /// The script's quirks that a right client need never set off.
+    avoidable: Vec<Quirk>,
 }
 
 impl Exposure {
@@ -103,6 +105,9 @@ impl Exposure {
             }
 
             Traffic::FailedRead => self.meet([(FailedRead, true)]),
+            Traffic::Quirk(quirk) => self.quirk(quirk),
+            Traffic::InputDropped(_) => self.quirk(Quirk::FlushDropsInput),
+            Traffic::OutputDropped(_) => self.quirk(Quirk::HoldsOutput),
             Traffic::Cut => self.meet([(SplitPacket, true)]),
             Traffic::Down => {
                 self.is_down = true;
@@ -115,6 +120,36 @@ impl Exposure {
             }
             Traffic::Dialled(_) | Traffic::Broke(_) => {}
         }
+    }
+
+    /// The script gives the transport this quirk.
+    pub fn given(&mut self, quirk: Quirk) {
+        use Quirk::*;
+        if matches!(quirk, FlushDropsInput | HoldsOutput | BlockReadGivesZero | ClosesBeforeRead) {
+            self.avoidable.push(quirk);
+        }
+    }
+
+    /// The test is over. To have avoided a quirk is to have met it, but no failure is charged to that.
+    pub fn end(&mut self) {
+        std::mem::take(&mut self.avoidable).into_iter().for_each(|quirk| self.quirk(quirk));
+    }
+
+    fn quirk(&mut self, quirk: Quirk) {
+        let trigger = match quirk {
+            Quirk::FlushDropsInput => DiscardingFlush,
+            Quirk::HoldsOutput => HeldOutput,
+            Quirk::BlockReadGivesZero => EmptyBlockRead,
+            Quirk::ClosesBeforeRead => EarlyClose,
+            Quirk::ConnectFailsWith(_) => ConnectCode,
+            Quirk::ReadFailsWith(_) | Quirk::AvailableFailsWith(_) => FailedRead,
+            Quirk::WriteFailsWith(_) => WriteCode,
+            Quirk::DialTakes(_) => SlowDial,
+            Quirk::WriteTakes(_) => SlowWrite,
+            Quirk::ShortWriteTakes(_) => StalledWrite,
+            Quirk::PollYields | Quirk::YieldStarves => return,
+        };
+        self.meet([(trigger, true)]);
     }
 
     /// What shows in the start of a packet.

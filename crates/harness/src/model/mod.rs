@@ -10,7 +10,7 @@ mod requests;
 mod setup;
 
 use client_api::{Call, Settings};
-use mock_transport::{Fault, Millis, Network, Session, Stimulus, Traffic, wire};
+use mock_transport::{Fault, Millis, Network, Quirk, Session, Stimulus, Traffic, wire};
 
 use crate::failure::{Failure, Outcome, Symptom, Violates, wrong};
 use crate::habit::Habits;
@@ -31,6 +31,7 @@ pub const GRACE: Millis = 1000;
 enum Doing {
     Loop,
     Connect,
+    Disconnect,
     Other,
 }
 
@@ -108,6 +109,12 @@ impl Model {
         }
     }
 
+    /// The test has taken its last step.
+    pub fn end(&mut self) {
+        self.exposure.end();
+        self.is_paused = true;
+    }
+
     /// The client is made to use every packet id.
     pub fn wraps_ids(&mut self) {
         self.exposure.meet([(crate::trigger::Trigger::IdsWrap, true)]);
@@ -122,6 +129,11 @@ impl Model {
                 trouble.excuses_closing = true;
                 trouble.delays_writing |= matches!(fault, ShortWrite(_) | LimitWrites(_));
                 trouble.prevents_writing |= matches!(fault, BlockWrites(_) | LimitWrites(0));
+            }
+            Step::Network(Stimulus::Quirk(quirk)) => {
+                use Quirk::*;
+                setup.is_slow |= matches!(quirk, DialTakes(_) | WriteTakes(_) | ShortWriteTakes(_));
+                self.exposure.given(*quirk);
             }
             Step::Network(Stimulus::Send(_, pace)) => setup.is_slow |= pace.after + pace.gap > 0,
             Step::Network(Stimulus::Answer(..) | Stimulus::Mute(_) | Stimulus::Latency(_))
@@ -167,6 +179,12 @@ impl Model {
                 outcome = wrong(symptom, "nothing on the wire that MQTT forbids", violation)
                     .violates(violation.rule.strip_prefix("MQTT-").unwrap_or(""));
             }
+            Traffic::InputDropped(count) => connection.dropped_input += count,
+            Traffic::OutputDropped(count) if self.calls.last() == Some(&Doing::Disconnect) => {
+                let expected = "disconnect() sends what has been written before it closes";
+                let actual = format!("its stop() drops {count} bytes of output");
+                outcome = wrong(Symptom::DropsOutput, expected, actual)
+            }
             Traffic::Closed => outcome = self.closed(now, session),
             _ => {}
         }
@@ -192,6 +210,7 @@ impl Model {
         self.calls.push(match call {
             Call::Loop => Doing::Loop,
             Call::Connect(_) => Doing::Connect,
+            Call::Disconnect => Doing::Disconnect,
             _ => Doing::Other,
         });
         self.requests.calling(call, &mut self.trouble);
@@ -200,6 +219,8 @@ impl Model {
     pub fn returned(&mut self, call: &Call, value: i64, network: &Network) {
         self.calls.pop();
         self.exposure.returned(call, value, network.now());
+        let kept = self.connection.expect_input_kept(network);
+        self.note(kept);
         if self.setup.follow(call, value) {
             // What is on its way may meet the old settings or the new.
             self.messages.make_optional();

@@ -146,7 +146,8 @@ impl Requests {
             }
             Call::Extension(Extension::EndPublish) => return self.end_stream(value != 0),
             _ if written(call).is_some() => {
-                let refused = self.offered.saturating_sub(value as usize);
+                // A count beyond what was offered is the transport's error code, passed on.
+                let refused = self.offered.checked_sub(value as usize).unwrap_or(self.offered);
                 self.offered = refused;
                 if let Some(Some(payload)) = self.streamed() {
                     payload.truncate(payload.len().saturating_sub(refused));

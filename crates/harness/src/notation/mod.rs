@@ -6,6 +6,7 @@ mod dump;
 mod error;
 mod hex;
 mod limits;
+mod quirks;
 mod read;
 mod reader;
 mod steps;

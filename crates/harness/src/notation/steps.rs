@@ -6,12 +6,13 @@ use mock_transport::{Fault, Millis, Pace, Request, Stimulus};
 use super::calls::{CALLS, transport};
 use super::error::Result;
 use super::hex::{self, Use};
+use super::quirks::quirk;
 use super::reader::{Read, Reader};
 use super::write::SELF_CHECKS;
 use crate::expectation::{Expectation, Pattern};
 use crate::scenario::{Instruction, Step};
 
-const STEPS: [(&str, Read<Step>); 26] = [
+const STEPS: [(&str, Read<Step>); 27] = [
     ("rx", |r| paced(r).map(|(bytes, pace)| Stimulus::Send(bytes, pace).into())),
     ("answer", |r| {
         let request = request(r)?;
@@ -42,6 +43,7 @@ const STEPS: [(&str, Read<Step>); 26] = [
     ("fail-read-and-pause", |r| Ok(Fault::FailReadAndPause(r.number()?, r.span()?).into())),
     ("fail-read", |r| Ok(Fault::FailRead(r.number()?).into())),
     ("close", |r| Ok(Fault::Close(if r.at_end() { 0 } else { r.span()? }).into())),
+    ("quirk", |r| Ok(quirk(r)?.into())),
     ("run", |r| Ok(Step::Run(if r.at_end() { 0 } else { r.span()? }))),
     ("wait", |r| Ok(Step::Wait(r.span()?))),
     ("on-message", reaction),

@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use client_api::{Adapter, Call, Extension, Reaction, Report, Reporter, Settings, Sketch::*};
 use conform_harness::subject::Factory;
 use conform_harness::{HOST, PORT};
-use mock_transport::{Link, Network, Stimulus};
+use mock_transport::{Network, Stimulus, Transport};
 use pubsub_sys::{Handle, Host, Library, Message};
 
 /// The documented value of the first macro that `Handle::state_constants` gives.
@@ -17,7 +17,7 @@ pub fn factory(library: &'static Library) -> Factory {
     Rc::new(move |network, report| {
         let handle = Rc::new_cyclic(|handle| {
             let (linked, other_open, reactions, reacting, second, in_second) = Default::default();
-            let (link, client) = (network.link(), handle.clone());
+            let (link, client) = (network.transport(), handle.clone());
             let sketch = Rc::new(Sketch {
                 link,
                 report,
@@ -108,7 +108,7 @@ fn is_for_second(call: &Call) -> bool {
 }
 
 struct Sketch {
-    link: Link,
+    link: Transport,
     report: Reporter,
     client: Weak<Program>,
     /// There are two transports and one link, which is that of the one opened last.
@@ -118,23 +118,23 @@ struct Sketch {
     reactions: RefCell<Vec<Reaction>>,
     reacting: Cell<bool>,
     /// The second client's network, whose broker answers at once. The clock is the first's.
-    second: OnceCell<(Network, Link)>,
+    second: OnceCell<(Network, Transport)>,
     in_second: Cell<bool>,
 }
 
 impl Sketch {
-    fn second(&self) -> &(Network, Link) {
+    fn second(&self) -> &(Network, Transport) {
         self.second.get_or_init(|| {
             let network = Network::new();
             network.set_recording(false);
             // A hang is for the first network to report.
             network.set_patience(u32::MAX.into());
-            let link = network.link();
+            let link = network.transport();
             (network, link)
         })
     }
 
-    fn link(&self, transport: u8) -> Option<&Link> {
+    fn link(&self, transport: u8) -> Option<&Transport> {
         if transport == SECONDS_TRANSPORT {
             return Some(&self.second().1);
         }
@@ -161,17 +161,17 @@ impl Host for Sketch {
     }
 
     fn delay_microseconds(&self, microseconds: u32) {
-        self.link.delay(microseconds.div_ceil(1000).into());
+        self.link.delay_microseconds(microseconds);
     }
 
     fn connect(&self, transport: u8, host: &str, port: u16) -> i32 {
         if transport == SECONDS_TRANSPORT {
-            return self.second().1.connect(host, port).into();
+            return self.second().1.connect(host, port);
         }
         if self.linked.replace(transport) != transport {
             self.other_open.set(self.link.connected());
         }
-        self.link.connect(host, port).into()
+        self.link.connect(host, port)
     }
 
     fn write(&self, transport: u8, bytes: &[u8]) -> usize {
@@ -186,32 +186,31 @@ impl Host for Sketch {
     }
 
     fn available(&self, transport: u8) -> i32 {
-        self.link(transport).map_or(0, Link::available) as i32
+        self.link(transport).map_or(0, Transport::available)
     }
 
     fn read(&self, transport: u8) -> i32 {
-        self.link(transport).and_then(Link::read).map_or(-1, i32::from)
+        self.link(transport).map_or(-1, Transport::read)
     }
 
     fn read_block(&self, transport: u8, size: usize) -> Result<Vec<u8>, i32> {
-        let bytes = std::iter::from_fn(|| self.link(transport)?.read());
-        let block: Vec<u8> = bytes.take(size).collect();
-        if block.is_empty() && size > 0 { Err(-1) } else { Ok(block) }
+        self.link(transport).ok_or(-1)?.read_block(size)
     }
 
     fn peek(&self, transport: u8) -> i32 {
-        self.link(transport).and_then(Link::peek).map_or(-1, i32::from)
+        self.link(transport).map_or(-1, Transport::peek)
     }
 
-    // The link holds nothing back, so there is nothing to flush.
-    fn flush(&self, _: u8) {}
+    fn flush(&self, transport: u8) {
+        self.link(transport).into_iter().for_each(Transport::flush);
+    }
 
     fn stop(&self, transport: u8) {
-        self.link(transport).map_or_else(|| self.other_open.set(false), Link::stop);
+        self.link(transport).map_or_else(|| self.other_open.set(false), Transport::stop);
     }
 
     fn connected(&self, transport: u8) -> bool {
-        self.link(transport).map_or(self.other_open.get(), Link::connected)
+        self.link(transport).map_or(self.other_open.get(), Transport::connected)
     }
 
     fn stream_write(&self, bytes: &[u8]) -> usize {

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, OnceLock};
 
 use anyhow::{Result, anyhow, bail};
+use client_api::Board;
 use conform_harness::Capability::{self, *};
 use conform_harness::subject::*;
 use pubsub_sys::{Built, Layout, Library, Recipe, Source, Toolchain};
@@ -82,6 +83,16 @@ impl Compiled {
         let detect = || Toolchain::detect().map_err(|error| format!("{error:#}"));
         self.toolchain.get_or_init(detect).as_ref().map_err(|words| anyhow!("{words}"))
     }
+
+    /// A library may wait or flush in another way on an ESP32. Only one that seems to pays for a build.
+    fn esp32_variant(&self) -> Option<Variant> {
+        const MACROS: Variant = &["ESP32", "ARDUINO_ARCH_ESP32", "ESP_PLATFORM"];
+        const CALLS: &[&str] = &["yield", "delay", "vTaskDelay", "flush"];
+        let may_differ = self.recipe.board == Board::Host
+            && (self.builds.lock().expect("no panic under this lock").iter())
+                .any(|built| built.mentions_together(MACROS, CALLS));
+        (may_differ && self.build(MACROS).is_ok()).then_some(MACROS)
+    }
 }
 
 impl Subject for Compiled {
@@ -121,6 +132,9 @@ impl Subject for Compiled {
     }
 
     fn variant_for(&self, need: Capability) -> Option<Variant> {
+        if need == Esp32 {
+            return self.esp32_variant();
+        }
         let (name, variant) = switch(need)?;
         let builds = self.builds.lock().expect("no panic under this lock");
         builds.iter().any(|built| built.mentions(name)).then_some(variant)

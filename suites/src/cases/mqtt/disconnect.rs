@@ -53,7 +53,11 @@ fn delivers_what_came_before_the_close(t: &Test) -> Outcome {
     t.send(publish("a", "last"));
     t.step(Fault::Close(0));
     client.poll();
-    client.expect_reconnects_and(|| t.expect_delivered([("a", "last")]))
+    client.expect_reconnects_and(|| match t.board_has(Quirk::ClosesBeforeRead) {
+        // Such a transport says that it has closed before the message is read.
+        true => t.expect_whole_or_undelivered("a", "last").map(drop),
+        false => t.expect_delivered([("a", "last")]),
+    })
 }
 
 /// A plain `disconnect()` sends DISCONNECT, whatever came before, so that the broker drops the will.

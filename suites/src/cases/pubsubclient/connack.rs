@@ -3,6 +3,7 @@
 use crate::cases::mqtt::connack::expect_gives_up;
 use crate::cases::mqtt::connack::expect_not_accepted;
 use crate::cases::prelude::*;
+use crate::cases::pubsubclient::watchdog::expect_others_ran;
 
 /// Once accepted, the client says that it is connected in every way that it can be asked.
 #[case]
@@ -83,11 +84,7 @@ fn yields_while_waiting(t: &Test) -> Outcome {
     let is_split = delay == 500 && t.each("split", [false, true]);
     t.step(if is_split { answer.trickled(2, delay) } else { answer.after(delay) });
     client.call(plain_connect());
-    expect_within(
-        "the longest time without a yield",
-        t.network.usage().longest_without_yield,
-        0..=100,
-    )
+    expect_others_ran(t)
 }
 
 /// After a failed connect, `state()` is not that of an earlier attempt.

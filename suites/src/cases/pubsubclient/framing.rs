@@ -3,6 +3,7 @@
 use crate::cases::inbound::*;
 use crate::cases::mqtt::framing::expect_waits_out;
 use crate::cases::prelude::*;
+use crate::cases::pubsubclient::watchdog::expect_others_ran;
 
 /// The `loop` that meets a fifth length byte returns false, and the state is an error.
 #[case(finding = "F-62")]
@@ -31,9 +32,5 @@ fn yields_inside_a_packet(t: &Test) -> Outcome {
     t.send(&packet[..bytes_before]);
     t.step(Stimulus::send(&packet[bytes_before..]).after(500));
     client.run(500);
-    expect_within(
-        "the longest time without a yield",
-        t.network.usage().longest_without_yield,
-        0..=100,
-    )
+    expect_others_ran(t)
 }
