@@ -35,6 +35,7 @@ impl Capability {
             StdFunction => offers(Extension::SetCapturingCallback.into()),
             TransferLimit => defaults.transfer_limit.is_some_and(|limit| limit < 256),
             WideTransferLimit => defaults.transfer_limit.is_some_and(|limit| limit >= 256),
+            WideClock if defaults.board != Board::Host => true,
             WideClock => {
                 t.without_the_model();
                 !keeps_time(t)? || {

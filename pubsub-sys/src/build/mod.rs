@@ -12,8 +12,10 @@ mod core_headers;
 mod defects;
 mod define;
 mod embedded;
+mod esp;
 mod files;
 mod flag_files;
+mod helper;
 mod layout;
 mod listing;
 mod lookups;
@@ -43,9 +45,12 @@ use compiler::Compiler;
 use complaint::Complaint;
 use core_headers::CoreHeaders;
 pub use defects::ReferenceClient;
+use helper::Helper;
+pub(crate) use helper::{EXTENSION_32, HELPER};
 pub use layout::Layout;
 use plan::Plan;
 pub use recipe::{Recipe, Sketch, Source};
+pub(crate) use sanitizer::options as sanitizer_options;
 
 /// How often a build starts again because a file was saved meanwhile.
 const ATTEMPTS: usize = 3;
@@ -131,6 +136,8 @@ impl Toolchain {
         let compiler = self.compiler_for(recipe.board)?;
         // A missing runtime is better explained here than by the linker.
         self.worker_env(recipe)?;
+        let helper = || Helper::obtain(recipe.sanitize, compiler, &self.cache);
+        let helper = recipe.has_32_bits().then(helper).transpose()?;
         let (mut core, mut attempts) = (CoreHeaders::default(), 1);
         // The failure with `ARDUINO` defined, which is the one to tell if hiding that does not help.
         let mut as_on_a_board = None;
@@ -151,7 +158,10 @@ impl Toolchain {
                     self.avr()?.equip(&linked.entry)?;
                     return self.keep(plan, linked);
                 }
-                Ok(linked) => return self.keep(plan, linked),
+                Ok(linked) => {
+                    helper.iter().try_for_each(|helper| helper.place(&linked.entry))?;
+                    return self.keep(plan, linked);
+                }
                 Err(error) => error,
             };
             match error.downcast_ref::<Complaint>() {

@@ -8,6 +8,8 @@ mod avr;
 mod entry;
 mod handle;
 mod heap;
+#[cfg(target_os = "linux")]
+mod helper;
 mod hooks;
 mod library;
 mod machine;

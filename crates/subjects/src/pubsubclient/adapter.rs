@@ -224,6 +224,10 @@ impl Host for Sketch {
         bytes.len()
     }
 
+    fn charge(&self, cpu_ms: u32, growth: u64) {
+        conform_sandbox::charge(cpu_ms, growth);
+    }
+
     fn second_message(&self) {
         (self.report)(match self.in_second.get() {
             true => Report::Note("the second client delivers a message".into()),

@@ -22,6 +22,9 @@ pub const KIND: Kind = Kind {
 /// The findings that `sample` has open, so that a first run shows expected failures.
 const SAMPLE_DEFECTS: [&str; 4] = ["F-03-deadline", "F-05", "F-10", "F-11"];
 
+/// The variant that has no define, but the integer widths of a board.
+const NARROW: Variant = &["32 bits"];
+
 /// The define that puts a finding's defect back into the reference client.
 pub fn defect_define(finding: &str) -> String {
     format!("DEFECT_{}", finding.replacen('-', "", 1).replace('-', "_").to_uppercase())
@@ -59,19 +62,16 @@ unsafe fn load(build: &Path) -> Result<Factory> {
 /// The macro that may switch this on in a library that lacks it as built, and the defines of the
 /// build to try. Two capabilities share a build, since each costs a compile on every edit.
 fn switch(capability: Capability, board: Board) -> Option<(&'static str, Variant)> {
-    const ESP_BOARD: Variant =
+    const AS_ESP8266: Variant =
         &["ESP8266", "MQTT_MAX_TRANSFER_SIZE=256", "MQTT_MAX_PACKET_SIZE=1024"];
+    // A board is not also another.
+    let is_host = board == Board::Host;
     match capability {
-        // AVR has no <functional>, so it cannot pass for an ESP.
-        StdFunction if board == Board::Avr => None,
-        WideTransferLimit if board == Board::Avr => {
-            Some(("MQTT_MAX_TRANSFER_SIZE", &ESP_BOARD[1..]))
-        }
         LargeBuffer => Some(("MQTT_MAX_PACKET_SIZE", &["MQTT_MAX_PACKET_SIZE=20000"])),
         KeepAliveOff => Some(("MQTT_KEEPALIVE", &["MQTT_KEEPALIVE=0"])),
         TransferLimit => Some(("MQTT_MAX_TRANSFER_SIZE", &["MQTT_MAX_TRANSFER_SIZE=80"])),
-        WideTransferLimit => Some(("MQTT_MAX_TRANSFER_SIZE", ESP_BOARD)),
-        StdFunction => Some(("ESP8266", ESP_BOARD)),
+        WideTransferLimit => Some(("MQTT_MAX_TRANSFER_SIZE", &AS_ESP8266[usize::from(!is_host)..])),
+        StdFunction if is_host => Some(("ESP8266", AS_ESP8266)),
         _ => None,
     }
 }
@@ -118,7 +118,10 @@ impl Subject for Compiled {
 
     fn build(&self, variant: Variant) -> Result<PathBuf> {
         let mut recipe = self.recipe.clone();
-        recipe.defines.extend(variant.iter().map(ToString::to_string));
+        match variant {
+            NARROW => recipe.narrow = true,
+            defines => recipe.defines.extend(defines.iter().map(ToString::to_string)),
+        }
         // A variant is nearly the same code again, for a few cases, and every edit pays for it.
         recipe.check_dynamic_types = variant.is_empty();
         let built = self.toolchain()?.build(&recipe)?;
@@ -139,6 +142,9 @@ impl Subject for Compiled {
     fn variant_for(&self, need: Capability) -> Option<Variant> {
         if need == Esp32 {
             return self.esp32_variant();
+        }
+        if need == WideClock {
+            return (self.recipe.board == Board::Host).then_some(NARROW);
         }
         let (name, variant) = switch(need, self.recipe.board)?;
         let builds = self.builds.lock().expect("no panic under this lock");
