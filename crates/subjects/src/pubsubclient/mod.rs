@@ -88,6 +88,16 @@ impl Compiled {
         let detect = || Toolchain::detect().map_err(|error| format!("{error:#}"));
         self.toolchain.get_or_init(detect).as_ref().map_err(|words| anyhow!("{words}"))
     }
+
+    /// A library may wait or flush in another way on an ESP32. Only one that seems to pays for a build.
+    fn esp32_variant(&self) -> Option<Variant> {
+        const MACROS: Variant = &["ESP32", "ARDUINO_ARCH_ESP32", "ESP_PLATFORM"];
+        const CALLS: &[&str] = &["yield", "delay", "vTaskDelay", "flush"];
+        let may_differ = self.recipe.board == Board::Host
+            && (self.builds.lock().expect("no panic under this lock").iter())
+                .any(|built| built.mentions_together(MACROS, CALLS));
+        (may_differ && self.build(MACROS).is_ok()).then_some(MACROS)
+    }
 }
 
 impl Subject for Compiled {
@@ -134,6 +144,9 @@ impl Subject for Compiled {
     }
 
     fn variant_for(&self, need: Capability) -> Option<Variant> {
+        if need == Esp32 {
+            return self.esp32_variant();
+        }
         if need == WideClock {
             return (self.recipe.board == Board::Host).then_some(NARROW);
         }
