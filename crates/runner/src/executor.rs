@@ -17,6 +17,7 @@ use mock_transport::wire::SPEAKS_3_1;
 use mock_transport::{Entry, Event};
 use rayon::prelude::*;
 
+use crate::report::Footprint;
 use crate::results::Ran;
 use crate::worker::{Job, Task};
 
@@ -107,6 +108,10 @@ impl<'a> Executor<'a> {
             self.habits.get_or_init(|| habits);
         }
         Ok(())
+    }
+
+    pub fn footprint(&self) -> Footprint {
+        self.subject.footprint().into()
     }
 
     /// Runs a task on the subject as it was named.
@@ -207,7 +212,9 @@ impl<'a> Executor<'a> {
     fn variant(&self, case: &Case) -> Variant {
         let variant_for = |need| {
             self.variants.get(need, || {
-                (!self.has(AS_NAMED, need)).then(|| self.subject.variant_for(need))?
+                // No probe can tell which branch of an `#ifdef` was compiled.
+                (need == Capability::Esp32 || !self.has(AS_NAMED, need))
+                    .then(|| self.subject.variant_for(need))?
             })
         };
         case.needs.iter().copied().find_map(variant_for).unwrap_or(AS_NAMED)

@@ -67,7 +67,8 @@ impl<'a> Target<'a> {
             includes,
             defines,
             sanitize: !options.no_sanitize,
-            board: table.board };
+            board: table.board,
+        };
         // So that even --list refuses what cannot be tested.
         (program.kinds[program.kind_of(&order.id)].open)(order.clone())?;
         Ok(Self {

@@ -15,6 +15,7 @@ mod embedded;
 mod esp;
 mod files;
 mod flag_files;
+mod footprint;
 mod helper;
 mod layout;
 mod listing;
@@ -70,6 +71,12 @@ impl Built {
     /// Whether `word` appears in a source or header of the library that went into the build.
     pub fn mentions(&self, word: &str) -> bool {
         self.own_files.iter().any(|file| tokens::mentions(file, word))
+    }
+
+    /// Whether one such file holds a word of each list.
+    pub fn mentions_together(&self, these: &[&str], those: &[&str]) -> bool {
+        let any = |file, words: &[&str]| words.iter().any(|word| tokens::mentions(file, word));
+        self.own_files.iter().any(|file| any(file, these) && any(file, those))
     }
 }
 

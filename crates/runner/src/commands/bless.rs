@@ -33,7 +33,9 @@ pub fn write(target: &Target, executor: &Executor, results: &[Ran]) -> Result<Ta
         let whole = target.command_with(&["--bless"]);
         options.say(format!("The new table holds only what ran. To add the rest:\n    {whole}"));
     }
-    let mut blessed = Ledger::load(ledger.path(), catalog)?.select(Some(&table.id), None, false)?.on(Some(table.board));
+    let mut blessed = Ledger::load(ledger.path(), catalog)?
+        .select(Some(&table.id), None, false)?
+        .on(Some(table.board));
     blessed.foreign_apis = table.foreign_apis.clone();
     Ok(blessed)
 }

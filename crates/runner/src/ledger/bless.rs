@@ -99,23 +99,27 @@ impl<'a> Draft<'a> {
     fn describe(&mut self, ledger: &Ledger) {
         let Blessing { table: selected, identity, results, lacks, .. } = self.blessing;
         let identity = identity.cloned().unwrap_or_default();
-        self.table = ledger.table(&selected.id).map(|table| table.on(Some(selected.board))).unwrap_or_else(|| {
-            let includes = selected
-                .includes
-                .iter()
-                .map(|folder| file::relative_to(&ledger.path, folder))
-                .collect();
-            let table = Table {
-                defines: selected.defines.clone(),
-                includes, board: selected.board,
- lacks: lacks.clone(),
-                ..Table::empty(selected.id.clone(), &ledger.path)
-            };
-            self.editor.describe(&identity, &table);
-            self.changes.push(format!("added {}", table.header("")));
-            self.changes.extend(lacks.iter().map(|name| format!("added \"{name}\" to lacks")));
-            table
-        });
+        self.table = ledger
+            .table(&selected.id)
+            .map(|table| table.on(Some(selected.board)))
+            .unwrap_or_else(|| {
+                let includes = selected
+                    .includes
+                    .iter()
+                    .map(|folder| file::relative_to(&ledger.path, folder))
+                    .collect();
+                let table = Table {
+                    defines: selected.defines.clone(),
+                    includes,
+                    board: selected.board,
+                    lacks: lacks.clone(),
+                    ..Table::empty(selected.id.clone(), &ledger.path)
+                };
+                self.editor.describe(&identity, &table);
+                self.changes.push(format!("added {}", table.header("")));
+                self.changes.extend(lacks.iter().map(|name| format!("added \"{name}\" to lacks")));
+                table
+            });
         self.table.foreign_apis = selected.foreign_apis.clone();
         if let (Some(was), Some(version)) = (&self.table.version, &identity.version)
             && was != version

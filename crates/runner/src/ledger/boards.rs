@@ -22,7 +22,9 @@ impl Table {
         for (id, entry) in &section.findings {
             // With no status of its own it follows the table's, so that a flip stays one word.
             match self.open(id) {
-                _ if !section.without_status.contains(id) => view.findings.insert(id, entry.clone()),
+                _ if !section.without_status.contains(id) => {
+                    view.findings.insert(id, entry.clone())
+                }
                 Some(own) => {
                     let reason = entry.reason.clone().or(own.reason.clone());
                     view.findings.insert(id, Entry { reason, ..entry.clone() })

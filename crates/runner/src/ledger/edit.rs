@@ -22,7 +22,12 @@ pub struct Editor<'a> {
 impl<'a> Editor<'a> {
     /// `original` must be a valid ledger.
     pub fn new(original: &'a str, subject: &'a str) -> Result<Self> {
-        Ok(Self { original, subject, board: None, document: original.trim_start_matches(BOM).parse()? })
+        Ok(Self {
+            original,
+            subject,
+            board: None,
+            document: original.trim_start_matches(BOM).parse()?,
+        })
     }
 
     /// Adds the subject, after everything else in the file.
@@ -91,7 +96,10 @@ impl<'a> Editor<'a> {
     /// Sets or removes the line of a finding in a board's section.
     pub fn set_difference(&mut self, id: &str, value: Option<Value>) {
         let findings = fields(child(self.subject(), "findings"));
-        let typed = findings.iter().map(|(key, _)| key.to_owned()).find(|key| canonical(key) == canonical(id));
+        let typed = findings
+            .iter()
+            .map(|(key, _)| key.to_owned())
+            .find(|key| canonical(key) == canonical(id));
         match (value, typed) {
             (Some(value), _) => set_in(findings, id, value),
             (None, typed) => _ = typed.map(|key| findings.remove(&key)),

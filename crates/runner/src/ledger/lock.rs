@@ -109,11 +109,9 @@ impl Recorded {
     }
 
     /// The file's text, with this in place of the table's part.
-    pub fn written_into(
-        &self,
-        text: &str,
-        path: &Path, table: &Table) -> Result<String> {
-        let (own, cases) = (heading(table, &table.defines),
+    pub fn written_into(&self, text: &str, path: &Path, table: &Table) -> Result<String> {
+        let (own, cases) = (
+            heading(table, &table.defines),
             Vec::from_iter(self.0.iter().map(|(name, rest)| format!("{name} {rest}"))),
         );
         let mut sections = sections(text, path)?;

@@ -147,7 +147,8 @@ impl Reader<'_> {
                     for (id, field) in self.known_fields(field, &self.findings)? {
                         let (entry, has_status) = self.finding(id, field)?;
                         if !has_status && !is_for_a_board {
-                            let complaint = format_args!("{id} needs a `status`, \"open\" or \"hardened\"");
+                            let complaint =
+                                format_args!("{id} needs a `status`, \"open\" or \"hardened\"");
                             return Err(self.error(field.line, complaint));
                         }
                         table.findings.insert(id, entry);
@@ -167,7 +168,10 @@ impl Reader<'_> {
             }
         }
         if table.boards.contains_key(&table.board) {
-            let complaint = format_args!("`{}` is this table's own board, so it has no section under `boards`", table.board.name());
+            let complaint = format_args!(
+                "`{}` is this table's own board, so it has no section under `boards`",
+                table.board.name()
+            );
             return Err(self.error(subject.line, complaint));
         }
         self.adopt_deviations(&mut table)?;
@@ -204,7 +208,7 @@ impl Reader<'_> {
     }
 
     /// Also says whether it has a status.
-fn finding(&self, id: &str, field: Field) -> Result<(Entry, bool)> {
+    fn finding(&self, id: &str, field: Field) -> Result<(Entry, bool)> {
         let status_in = |status: Field| {
             Ok::<_, Error>(self.find(&self.statuses, self.text(status)?, status.line)?.1)
         };
@@ -234,7 +238,7 @@ fn finding(&self, id: &str, field: Field) -> Result<(Entry, bool)> {
         Ok((entry, status.is_some()))
     }
 
- fn deviation(&self, field: Field) -> Result<Entry> {
+    fn deviation(&self, field: Field) -> Result<Entry> {
         let (mut entry, mut reason) = (Entry { line: Some(field.line), ..Entry::default() }, "");
         if field.item.is_table_like() {
             for (key, field) in

@@ -269,7 +269,10 @@ impl Table {
             return None;
         }
         let edit = self.edit(id, &Entry { status: Status::NotExercised, ..entry.clone() });
-        let advice = format!("{id} is listed as hardened, but this case was {}.\n{edit}", why_not_exercised(one));
+        let advice = format!(
+            "{id} is listed as hardened, but this case was {}.\n{edit}",
+            why_not_exercised(one)
+        );
         Some(red(RedCause::NotEarned, id, advice))
     }
 
@@ -361,14 +364,25 @@ impl Table {
     /// How to make the ledger say this of a finding.
     fn edit(&self, id: &str, entry: &Entry) -> String {
         let (at, how) = match (self.inherited(id), entry.line) {
-            (Some(Some(own)), _) if entry.status == Status::Hardened && own.status == Status::Open => {
+            (Some(Some(own)), _)
+                if entry.status == Status::Hardened && own.status == Status::Open =>
+            {
                 (own.line, "or, if it holds on every board, change the line to".into())
             }
-            (Some(_), _) => return format!("{}: to record that for this board, run with --bless.", self.place(None)),
+            (Some(_), _) => {
+                return format!(
+                    "{}: to record that for this board, run with --bless.",
+                    self.place(None)
+                );
+            }
             (None, None) => (None, format!("or put this under {}", self.header(".findings"))),
             (None, at) => (at, "or change the line to".into()),
         };
-        format!("{}: to record that, run with --bless, {how}:\n    {}", self.place(at), line(id, entry.as_finding()))
+        format!(
+            "{}: to record that, run with --bless, {how}:\n    {}",
+            self.place(at),
+            line(id, entry.as_finding())
+        )
     }
 
     fn finding_passes(&self, catalog: &Catalog, id: &'static str, all: &[Charged]) -> Verdict {
@@ -399,7 +413,11 @@ impl Table {
                 )
             }
         };
-        red(RedCause::UnexpectedPass, id, format!("Unexpected pass: {what}.\n{}", self.edit(id, &standing.entry)))
+        red(
+            RedCause::UnexpectedPass,
+            id,
+            format!("Unexpected pass: {what}.\n{}", self.edit(id, &standing.entry)),
+        )
     }
 }
 

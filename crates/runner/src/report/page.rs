@@ -25,6 +25,7 @@ impl Report {
                     : self.header();
                     : self.case_section("Red cases", |case| case.verdict == CaseVerdict::Red);
                     : self.open_findings();
+                    : self.footprint.section();
                     : self.matrix();
                     : self.other_findings();
                     : self.case_section("Deviations", CaseRow::is_deviation);
@@ -44,7 +45,7 @@ impl Report {
             ("folder", subject.folder.clone().unwrap_or_default()),
             ("commit", subject.commit.clone().unwrap_or_default()),
             ("board", subject.board.into()),
-("defines", subject.defines.join(" ")),
+            ("defines", subject.defines.join(" ")),
             ("compiler", subject.compiler.clone().unwrap_or_default()),
             ("sanitizers", if subject.sanitizers { "ASan and UBSan" } else { "none" }.into()),
             ("made", format!("{} by {}", self.created, self.tool)),

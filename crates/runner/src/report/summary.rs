@@ -25,7 +25,10 @@ pub fn heading(target: &Target, built: &Description) -> String {
             target.identity.as_ref().map_or(built.built_in.unwrap_or_default().into(), library),
         ),
         ("note", other_name(target).unwrap_or_default()),
-        ("board", if target.order.board == Board::Host { "" } else { target.order.board.name() }.into()),
+        (
+            "board",
+            if target.order.board == Board::Host { "" } else { target.order.board.name() }.into(),
+        ),
         ("defines", built.defines.join(" ")),
         ("compiler", built.compiler.clone().unwrap_or_default()),
         ("sanitizers", sanitizers.unwrap_or_default().into()),
@@ -105,6 +108,7 @@ impl Run<'_> {
             );
         }
 
+        text += &self.footprint.text();
         text += &format!(
             "\nverdict: {}. {} ok, {} expected failures, {} skipped, {red} red",
             if red == 0 { "green" } else { "RED" },

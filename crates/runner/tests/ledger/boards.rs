@@ -21,7 +21,12 @@ fn on(path: &Path, board: Board) -> Table {
 fn bless(path: &Path, board: Board, kinds: &[FailureKind]) -> String {
     let results = [ran("length::topic", kinds), ran("length::id", kinds)];
     changes(&Ledger::load(path, &CATALOG).unwrap(), &blessing(&on(path, board), &results)).unwrap();
-    fs::read_to_string(path).unwrap().strip_prefix(OPEN).expect("the table's own lines stay").trim().into()
+    fs::read_to_string(path)
+        .unwrap()
+        .strip_prefix(OPEN)
+        .expect("the table's own lines stay")
+        .trim()
+        .into()
 }
 
 #[rstest]
@@ -35,7 +40,10 @@ fn bless_writes_only_what_differs(#[case] kinds: &[FailureKind], #[case] line: &
     assert_eq!(bless(&path, Avr, kinds), format!("[subjects.mine.boards.avr]{findings}{line}"));
     assert!(judged(&on(&path, Avr), ran("length::id", kinds)).red().is_none());
     for other in [Host, Esp32] {
-        assert_eq!(judged(&on(&path, other), ran("length::id", kinds)).red().is_none(), kinds == [Memory] || kinds == [Check]);
+        assert_eq!(
+            judged(&on(&path, other), ran("length::id", kinds)).red().is_none(),
+            kinds == [Memory] || kinds == [Check]
+        );
     }
     assert!(!bless(&path, Avr, &[Memory]).contains("F-02"));
 }

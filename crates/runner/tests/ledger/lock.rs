@@ -33,7 +33,7 @@ fn cause(
     fs::write(&lock, save(&fs::read_to_string(&lock)?))?;
     let mut table = load()?.select(None, None, false)?;
     table.defines = defines.to_vec();
-table.recorded = Recorded::load(&path, &table)?;
+    table.recorded = Recorded::load(&path, &table)?;
     Ok(judged(&table, now).red().map(|red| red.cause))
 }
 

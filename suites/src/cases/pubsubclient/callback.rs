@@ -194,7 +194,8 @@ fn can_publish_to_its_topic(t: &Test) -> Outcome {
 /// So does one that is made when memory has just run out. The client may also close.
 #[case(finding = "F-41")]
 fn can_publish_to_its_topic_short_of_memory(t: &Test) -> Outcome {
-    let (call, nth) = (t.each_call(forwards().map(Call::from)), t.each("failing allocation", 1..=2));
+    let (call, nth) =
+        (t.each_call(forwards().map(Call::from)), t.each("failing allocation", 1..=2));
     let client = t.connected()?;
     t.call(Call::on_message(call));
     t.call(Sketch::FailAllocation(nth));
