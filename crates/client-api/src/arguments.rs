@@ -50,6 +50,8 @@ pub enum Address {
     Host(String),
     /// A string that is freed as soon as the call returns.
     TemporaryHost(String),
+    /// A string in the one array that the sketch writes every such name into.
+    ReusedHost(String),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

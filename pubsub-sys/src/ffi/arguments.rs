@@ -1,6 +1,6 @@
 //! Turns a call's data into C++ arguments, each in a heap block of exactly its size.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::fmt;
 
 use client_api::{Address, Arg, Call, Connect, Constructor, Extension, Memory, Publish, Server};
@@ -52,6 +52,8 @@ pub struct Blocks {
     passing: RefCell<Vec<Block>>,
     /// Host names, which outlive the client.
     lasting: RefCell<Vec<Block>>,
+    /// The array for reused host names, and its size.
+    reused: Cell<(Pointer, usize)>,
 }
 
 /// The arguments of one call. Dropping it frees their blocks.
@@ -120,12 +122,19 @@ impl<'a> Frame<'a> {
     }
 
     fn server(&mut self, server: &Server) {
-        let Blocks { passing, lasting } = self.blocks;
+        let Blocks { passing, lasting, reused } = self.blocks;
         self.args.number = server.port;
         match &server.address {
             Address::Ip(octets) => self.args.octets = *octets,
             Address::Octets(octets) => self.args.payload = self.lend(passing, octets, false),
             Address::Host(name) => self.args.name = self.lend(lasting, name.as_bytes(), true),
+            Address::ReusedHost(name) => {
+                if name.len() >= reused.get().1 {
+                    let size = (name.len() + 1).next_multiple_of(256);
+                    reused.set((self.lend(lasting, &vec![0; size], false), size));
+                }
+                (self.args.name, self.args.user) = (self.lend(passing, name.as_bytes(), true), reused.get().0);
+            }
             Address::TemporaryHost(name) => {
                 self.args.name = self.lend(passing, name.as_bytes(), true);
             }

@@ -108,14 +108,15 @@ fn constructor(r: &mut Reader) -> Result<Call> {
 /// A server, and those of the `flags` that are set.
 fn server(r: &mut Reader, flags: &[&'static str]) -> Result<(Server, Vec<&'static str>)> {
     let (start, mut addresses, mut port, mut set) = (r.clone(), Vec::new(), None, Vec::new());
-    let names = [&["ip", "octets", "host", "temporary-host", "port"], flags].concat();
+    let names = [&["ip", "octets", "host", "temporary-host", "reused-host", "port"], flags].concat();
     r.options(&names, |r, name| {
         match name {
             "ip" => addresses.push(Address::Ip(octets(r.expect("=")?)?)),
             "octets" => addresses.push(Address::Octets(octets(r.expect("=")?)?)),
             "host" => addresses.push(Address::Host(host(r.expect("=")?)?)),
             "temporary-host" => addresses.push(Address::TemporaryHost(host(r.expect("=")?)?)),
-            "port" => port = Some(r.expect("=")?.number()?),
+            "reused-host" => addresses.push(Address::ReusedHost(host(r.expect("=")?)?)),
+"port" => port = Some(r.expect("=")?.number()?),
             _ => set.extend(flag(r)?.then_some(name)),
         }
         Ok(())

@@ -203,16 +203,17 @@ fn copies_the_host_name(t: &Test) -> Outcome {
 #[case(finding = "F-27", sanitized)]
 fn replaces_the_copied_host_name(t: &Test) -> Outcome {
     let lengths = [(20, 20), (20, 19), (20, 21), (63, 64), (128, 127), (253, 1)];
-    pairwise!(t; lengths = lengths, between = ["nothing", "an address", "a connection"]);
+    pairwise!(t; lengths = lengths, between = ["nothing", "an address", "a connection"], in_one_array = [false, true]);
+    let host = if in_one_array { Address::ReusedHost } else { Address::TemporaryHost };
     let set_server = |address, port| Extension::SetServer(Server { address, port });
     let (client, name) = (t.client()?, host_name(lengths.1));
-    client.call(set_server(Address::TemporaryHost(host_name(lengths.0)), PORT));
+    client.call(set_server(host(host_name(lengths.0)), PORT));
     match between {
         "an address" => _ = client.call(set_server(Address::Ip(IP), PORT)),
         "a connection" => client.must(plain_connect())?,
         _ => {}
     }
-    client.call(set_server(Address::TemporaryHost(name.clone()), 8883));
+    client.call(set_server(host(name.clone()), 8883));
     lose_connection(t, client)?;
     client.must(plain_connect())?;
     expect_dialled(t, &format!("{name}:8883"))?;
