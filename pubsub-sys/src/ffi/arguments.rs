@@ -133,7 +133,8 @@ impl<'a> Frame<'a> {
                     let size = (name.len() + 1).next_multiple_of(256);
                     reused.set((self.lend(lasting, &vec![0; size], false), size));
                 }
-                (self.args.name, self.args.user) = (self.lend(passing, name.as_bytes(), true), reused.get().0);
+                (self.args.name, self.args.user) =
+                    (self.lend(passing, name.as_bytes(), true), reused.get().0);
             }
             Address::TemporaryHost(name) => {
                 self.args.name = self.lend(passing, name.as_bytes(), true);

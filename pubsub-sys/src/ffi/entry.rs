@@ -127,6 +127,6 @@ fn form(server: &Server) -> &'static str {
         Address::Ip(_) => "Ip",
         Address::Octets(_) => "Octets",
         Address::Host(_) | Address::TemporaryHost(_) => "Host",
-Address::ReusedHost(_) => "ReusedHost",
+        Address::ReusedHost(_) => "ReusedHost",
     }
 }

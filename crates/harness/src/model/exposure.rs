@@ -329,7 +329,10 @@ impl Exposure {
     }
 
     fn server(&mut self, server: &Server) {
-        self.meet([(TemporaryHost, matches!(server.address, Address::TemporaryHost(_) | Address::ReusedHost(_)))]);
+        self.meet([(
+            TemporaryHost,
+            matches!(server.address, Address::TemporaryHost(_) | Address::ReusedHost(_)),
+        )]);
     }
 
     /// Some clients stop a few bytes early, to leave room for an id or a QoS.

@@ -135,6 +135,8 @@ fn dialled_as(Server { address, port }: &Server) -> String {
         Address::Ip([a, b, c, d]) | Address::Octets([a, b, c, d]) => {
             format!("{a}.{b}.{c}.{d}:{port}")
         }
-        Address::Host(name) | Address::TemporaryHost(name) | Address::ReusedHost(name) => format!("{name}:{port}"),
+        Address::Host(name) | Address::TemporaryHost(name) | Address::ReusedHost(name) => {
+            format!("{name}:{port}")
+        }
     }
 }

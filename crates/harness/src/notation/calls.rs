@@ -108,7 +108,8 @@ fn constructor(r: &mut Reader) -> Result<Call> {
 /// A server, and those of the `flags` that are set.
 fn server(r: &mut Reader, flags: &[&'static str]) -> Result<(Server, Vec<&'static str>)> {
     let (start, mut addresses, mut port, mut set) = (r.clone(), Vec::new(), None, Vec::new());
-    let names = [&["ip", "octets", "host", "temporary-host", "reused-host", "port"], flags].concat();
+    let names =
+        [&["ip", "octets", "host", "temporary-host", "reused-host", "port"], flags].concat();
     r.options(&names, |r, name| {
         match name {
             "ip" => addresses.push(Address::Ip(octets(r.expect("=")?)?)),
@@ -116,7 +117,7 @@ fn server(r: &mut Reader, flags: &[&'static str]) -> Result<(Server, Vec<&'stati
             "host" => addresses.push(Address::Host(host(r.expect("=")?)?)),
             "temporary-host" => addresses.push(Address::TemporaryHost(host(r.expect("=")?)?)),
             "reused-host" => addresses.push(Address::ReusedHost(host(r.expect("=")?)?)),
-"port" => port = Some(r.expect("=")?.number()?),
+            "port" => port = Some(r.expect("=")?.number()?),
             _ => set.extend(flag(r)?.then_some(name)),
         }
         Ok(())

@@ -125,7 +125,7 @@ impl Display for Written<'_, Server> {
             Address::Octets(octets) => write!(f, "octets={}", Ipv4Addr::from(*octets)),
             Address::Host(name) => write!(f, "host={}", Text(name.as_bytes())),
             Address::ReusedHost(name) => write!(f, "reused-host={}", Text(name.as_bytes())),
-Address::TemporaryHost(name) => write!(f, "temporary-host={}", Text(name.as_bytes())),
+            Address::TemporaryHost(name) => write!(f, "temporary-host={}", Text(name.as_bytes())),
         }?;
         write!(f, " port={}", self.0.port)
     }
