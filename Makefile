@@ -7,7 +7,7 @@ SUITE = cargo test -- $(SUBJECT)
 PYTHON ?= python3
 MEASURED = $(if $(LIBRARY),--library "$$LIBRARY") $(if $(ARGS),-- $(ARGS))
 
-.PHONY: all test baseline hardening interop bench coverage mutants check dist docs clean
+.PHONY: all test baseline hardening interop bench coverage mutants check boards dist docs clean
 
 all:
 	cargo test --no-run
@@ -38,6 +38,10 @@ mutants:
 # The project's own tests.
 check:
 	cargo test --workspace --no-fail-fast
+
+# Its tests on the other boards. They need the packages that docs/boards.md names.
+boards:
+	cargo test --workspace --no-fail-fast -- --ignored boards::
 
 # An archive of the binary, named for its version and this platform.
 dist:

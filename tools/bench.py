@@ -28,6 +28,7 @@ from scratch import (
 
 Words = Sequence[str | Path]
 
+BOARDS = ["esp8266", "esp32", "avr"]
 ONE_CASE = "publish::sends_topic_and_payload"
 SCENARIO = """\
 connect "n1"
@@ -45,6 +46,12 @@ disconnect
 class Cost:
     seconds: float
     peak_megabytes: float
+
+
+def ratio_line(what: str, seconds: float, base: float, base_name: str, most: float | None) -> str:
+    ratio = seconds / base
+    target = f"  target {most}{'' if ratio <= most else ', MISSED'}" if most else ""
+    return f"{what:<52}{seconds:>8.3f} s{ratio:>8.2f} x {base_name}{target}"
 
 
 class Bench:
@@ -79,9 +86,7 @@ class Bench:
         return Cost(seconds, max(cost.peak_megabytes for cost in costs[1:]))
 
     def show(self, what: str, seconds: float, most: float | None = None) -> None:
-        ratio = seconds / self.floor
-        target = f"  target {most}{'' if ratio <= most else ', MISSED'}" if most else ""
-        print(f"{what:<52}{seconds:>8.3f} s{ratio:>8.2f} x floor{target}", flush=True)
+        print(ratio_line(what, seconds, self.floor, "floor", most), flush=True)
 
     def time(
         self,
@@ -116,7 +121,7 @@ def time_verdicts(bench: Bench, source: Path) -> None:
     binary = scratch.command(scratch.library)
     cargo = ["cargo", "test", "--", *binary[1:]]
     make = ["make", "test", "LIBRARY=", f"ARGS={shlex.join(binary[1:])}"]
-    bench.time("an edit to the verdict, through cargo test", cargo, 4, partial(edit, source))
+    bench.time("an edit to the verdict, through cargo test", cargo, 3, partial(edit, source))
     bench.time("  through make test", make, before=partial(edit, source))
     bench.time("  through the binary", binary, before=partial(edit, source))
     bench.time("nothing changed, through cargo test", cargo, 2.5)
@@ -145,6 +150,23 @@ def time_tools(bench: Bench) -> None:
     bench.time(f"one case, with a ledger of {size} kB", [*binary, "--exact", ONE_CASE])
     bench.time("--bless, with that ledger", [*binary, "--bless"])
     ledger.write_text(own)
+
+
+def time_boards(bench: Bench, source: Path) -> None:
+    """Each as a ratio to the host's run of the same kind."""
+    binary = bench.scratch.command(bench.scratch.library)
+    kinds: dict[str, Callable[[], object]] = {"unchanged": tuple, "edited": partial(edit, source)}
+    host = {kind: bench.median(binary, before).seconds for kind, before in kinds.items()}
+    for board in BOARDS:
+        command = [*binary, "--board", board]
+        try:
+            bench.once([*command, "--bless"])
+        except CannotRunError as error:
+            print(f"--board {board} is left out: {str(error).splitlines()[-1]}")
+            continue
+        for kind, before in kinds.items():
+            seconds = bench.median(command, before).seconds
+            print(ratio_line(f"--board {board}, {kind}", seconds, host[kind], "host", 4))
 
 
 def time_nextest(bench: Bench) -> None:
@@ -183,9 +205,11 @@ def main() -> None:
             bare = [*compiler(), *unit.flags, "-c", str(unit.source), "-o", os.devnull]
             bench.floor += bench.median(bare).seconds
         bench.show(f"the floor: a sanitized compile of {len(units)} file(s)", bench.floor)
-        time_verdicts(bench, max((unit.source for unit in units), key=os.path.getsize))
+        source = max((unit.source for unit in units), key=os.path.getsize)
+        time_verdicts(bench, source)
         if not options.quick:
             time_tools(bench)
+            time_boards(bench, source)
             if shutil.which("cargo-nextest"):
                 time_nextest(bench)
             time_fresh_clone(bench)
