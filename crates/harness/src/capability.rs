@@ -25,8 +25,8 @@ mock_transport::named! {
         /// It does not mix 32-bit times with `millis()`, which has 64 bits here and 32 on a board.
         /// No case is lost for want of it: the runner turns to a 32-bit build.
         WideClock = "wide-clock",
-        /// It is built as it would be for an ESP32, so far as waiting and flushing go.
-        Esp32 = "esp32",
+        /// A build that waits and flushes as it would on an ESP32. For most clients that is the usual one.
+        Esp32Build = "esp32-build",
         PublishQos1 = "publish-qos1",
         PublishQos2 = "publish-qos2",
         ReceiveQos2 = "receive-qos2",

@@ -43,7 +43,7 @@ impl Capability {
                     keeps_time(t)?
                 }
             }
-            Esp32 => matches!(defaults.board, Board::Host | Board::Esp32),
+            Esp32Build => true,
             PublishQos1 => offers(message().qos(1).into()),
             PublishQos2 => {
                 offers(message().qos(2).into()) && t.connected()?.tries(message().qos(2))

@@ -145,6 +145,11 @@ impl Test {
     /// As `each`, and gives the transport that quirk. A point's name says which boards have it.
     pub fn each_quirk(&self, quirks: impl IntoIterator<Item = Quirk>) -> Quirk {
         let quirk = self.each_named(quirks, |it| format!("`{it}` (as on {})", it.seen_on()));
+        if matches!(quirk, Quirk::FlushDropsInput | Quirk::YieldStarves)
+            && matches!(self.defaults().board, Board::Esp8266 | Board::Avr)
+        {
+            self.abandon("only an ESP32 behaves so");
+        }
         self.step(quirk);
         quirk
     }

@@ -213,7 +213,7 @@ impl<'a> Executor<'a> {
         let variant_for = |need| {
             self.variants.get(need, || {
                 // No probe can tell which branch of an `#ifdef` was compiled.
-                (need == Capability::Esp32 || !self.has(AS_NAMED, need))
+                (need == Capability::Esp32Build || !self.has(AS_NAMED, need))
                     .then(|| self.subject.variant_for(need))?
             })
         };

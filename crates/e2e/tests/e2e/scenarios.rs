@@ -31,6 +31,7 @@ fn every_example_is_green_on_the_reference_client() {
 #[rstest]
 #[case("topic-overflow", "DEFECT_F02", "AddressSanitizer")]
 #[case("short-write", "DEFECT_F05", "write() takes 5 of")]
+#[case("esp32-flush", "DEFECT_F66", "flush() drops 14 bytes of input")]
 #[case("stalled-payload", "DEFECT_F14", r#"delivers "door" "open""#)]
 fn an_example_is_red_with_its_defect(#[case] name: &str, #[case] define: &str, #[case] sign: &str) {
     let example = workspace().join(format!("examples/{name}.scenario"));
@@ -52,6 +53,19 @@ fn a_text_payload_ends_at_its_nul(#[values("reference", "rumqttc")] subject: &st
         expect tx 30 04 00 01 "ax""#;
     user.write("a.scenario", steps);
     user.run(&format!("--subject {subject} --replay a.scenario")).ends(GREEN);
+}
+
+#[test]
+fn a_quirk_is_refused_for_a_client_that_cannot_have_it() {
+    let user = User::new();
+    user.write("a.scenario", "quirk holds-output\nconnect \"n1\"\n");
+    user.run("--subject rumqttc --replay a.scenario").ends(COULD_NOT_RUN).says("has quirks");
+}
+
+#[test]
+fn a_failure_over_a_quirk_names_the_boards_that_have_it() {
+    let run = User::new().run("--subject reference --define DEFECT_F69 --finding F-69");
+    run.ends(RED).says("(as on Ethernet 1.x)").says("# as on Ethernet 1.x");
 }
 
 #[test]
@@ -105,6 +119,8 @@ fn a_bad_scenario_cannot_run(#[case] text: &str, #[case] complaint: &str) {
 #[case::the_cases_own_check("F11", "disconnect::sends_disconnect")]
 #[case::a_timeline_that_leaves_steps_out("F20", "--finding F-20")]
 #[case::a_build_with_other_defines("F38", "--finding F-38")]
+#[case::a_quirk_that_the_model_judges("F66", "flush::keeps_a_burst")]
+#[case::a_quirk_that_the_case_judges("F71", "--finding F-71")]
 fn the_timeline_of_a_failed_case_replays_red(#[case] defect: &str, #[case] selection: &str) {
     let (user, faulty) = (User::new(), format!("--subject reference --define DEFECT_{defect}"));
     let run = user.run(&format!("{faulty} --quiet {selection}")).ends(RED);

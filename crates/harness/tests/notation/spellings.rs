@@ -35,6 +35,8 @@ fn typing_habits_change_nothing(#[case] typed: &str, #[case] printed: &str) {
 fn rare_forms_read_back_as_they_print(
     #[values(
         "mute",
+        "quirk write-fails-with -9999",
+        "quirk dial-takes 120s",
         "receive-buffer-size",
         "println -7",
         "on-message nothing",

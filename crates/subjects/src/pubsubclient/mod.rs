@@ -144,7 +144,7 @@ impl Subject for Compiled {
     }
 
     fn variant_for(&self, need: Capability) -> Option<Variant> {
-        if need == Esp32 {
+        if need == Esp32Build {
             return self.esp32_variant();
         }
         if need == WideClock {

@@ -16,7 +16,7 @@ fn expect_input_kept(t: &Test, packets: &[Outbound]) -> Outcome {
 }
 
 /// Input that waits while the client sends a request, a ping or a PUBACK is not flushed away.
-#[case(finding = "F-66", needs(Esp32))]
+#[case(finding = "F-66", needs(Esp32Build))]
 fn keeps_waiting_input(t: &Test) -> Outcome {
     use Outbound::*;
     let packets = [Publish, Flash, Streamed, StreamedBytes, Subscribe, Unsubscribe, Ping, Puback];
@@ -24,14 +24,14 @@ fn keeps_waiting_input(t: &Test) -> Outcome {
 }
 
 /// Input that waits during the handshakes of QoS 1 and 2 is not flushed away.
-#[case(finding = "F-66", needs(Esp32, PublishQos1, PublishQos2, ReceiveQos2))]
+#[case(finding = "F-66", needs(Esp32Build, PublishQos1, PublishQos2, ReceiveQos2))]
 fn keeps_waiting_input_in_a_handshake(t: &Test) -> Outcome {
     use Outbound::*;
     expect_input_kept(t, &[Qos1, Pubrec, Pubrel, Pubcomp])
 }
 
 /// Messages that arrive together, behind the CONNACK or later, are not flushed away.
-#[case(finding = "F-66", needs(Esp32))]
+#[case(finding = "F-66", needs(Esp32Build))]
 fn keeps_a_burst(t: &Test) -> Outcome {
     t.each_quirk([Quirk::FlushDropsInput]);
     let (qos, client) = (t.each("QoS", [0, 1]), t.client()?);

@@ -13,7 +13,7 @@ pub fn expect_others_ran(t: &Test) -> Outcome {
 }
 
 /// Where a yield does not feed the watchdog, the client sleeps while it waits for CONNACK or its rest.
-#[case(finding = "F-22", needs(Esp32))]
+#[case(finding = "F-22", needs(Esp32Build))]
 fn sleeps_until_the_connack(t: &Test) -> Outcome {
     t.each_quirk([Quirk::YieldStarves]);
     let (client, answer) = (t.client()?, Stimulus::answer(Request::Connect, connack(0)));
@@ -28,7 +28,7 @@ fn sleeps_until_the_connack(t: &Test) -> Outcome {
 }
 
 /// Where a yield does not feed the watchdog, the client sleeps while it waits inside a packet.
-#[case(finding = "F-63", needs(Esp32))]
+#[case(finding = "F-63", needs(Esp32Build))]
 fn sleeps_inside_a_packet(t: &Test) -> Outcome {
     t.each_quirk([Quirk::YieldStarves]);
     let packet = publish("a/b", "hello").qos1(7);
