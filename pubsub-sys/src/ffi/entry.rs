@@ -114,6 +114,7 @@ fn stem(call: &Call, offered: &dyn Fn(Entry) -> bool) -> Option<[&'static str; 4
             Print(_) => "Print",
             PrintlnNumber(_) => "PrintlnNumber",
             EndPublish => "EndPublish",
+            LoopRead => "LoopRead",
             State => "State",
             Sketch(_) | Second(_) => return None,
         },
@@ -126,5 +127,6 @@ fn form(server: &Server) -> &'static str {
         Address::Ip(_) => "Ip",
         Address::Octets(_) => "Octets",
         Address::Host(_) | Address::TemporaryHost(_) => "Host",
+        Address::ReusedHost(_) => "ReusedHost",
     }
 }

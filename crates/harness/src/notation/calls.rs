@@ -9,7 +9,7 @@ use client_api::{
 use super::error::Result;
 use super::reader::{Read, Reader};
 
-pub const CALLS: [(&str, Read<Call>); 32] = [
+pub const CALLS: [(&str, Read<Call>); 33] = [
     ("new", constructor),
     ("copy", |r| {
         let keep = r.expect("keep")?.expect("=")?.name("survivor", &["copy", "original"])?;
@@ -53,6 +53,7 @@ pub const CALLS: [(&str, Read<Call>); 32] = [
     }),
     ("unsubscribe", |r| Ok(Call::Unsubscribe(r.argument()?))),
     ("loop", |_| Ok(Call::Loop)),
+    ("loop-read", |_| Ok(LoopRead.into())),
     ("connected", |_| Ok(Call::Connected)),
     ("state", |_| Ok(State.into())),
     ("second", second),
@@ -107,13 +108,15 @@ fn constructor(r: &mut Reader) -> Result<Call> {
 /// A server, and those of the `flags` that are set.
 fn server(r: &mut Reader, flags: &[&'static str]) -> Result<(Server, Vec<&'static str>)> {
     let (start, mut addresses, mut port, mut set) = (r.clone(), Vec::new(), None, Vec::new());
-    let names = [&["ip", "octets", "host", "temporary-host", "port"], flags].concat();
+    let names =
+        [&["ip", "octets", "host", "temporary-host", "reused-host", "port"], flags].concat();
     r.options(&names, |r, name| {
         match name {
             "ip" => addresses.push(Address::Ip(octets(r.expect("=")?)?)),
             "octets" => addresses.push(Address::Octets(octets(r.expect("=")?)?)),
             "host" => addresses.push(Address::Host(host(r.expect("=")?)?)),
             "temporary-host" => addresses.push(Address::TemporaryHost(host(r.expect("=")?)?)),
+            "reused-host" => addresses.push(Address::ReusedHost(host(r.expect("=")?)?)),
             "port" => port = Some(r.expect("=")?.number()?),
             _ => set.extend(flag(r)?.then_some(name)),
         }

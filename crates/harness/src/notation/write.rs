@@ -124,6 +124,7 @@ impl Display for Written<'_, Server> {
             Address::Ip(octets) => write!(f, "ip={}", Ipv4Addr::from(*octets)),
             Address::Octets(octets) => write!(f, "octets={}", Ipv4Addr::from(*octets)),
             Address::Host(name) => write!(f, "host={}", Text(name.as_bytes())),
+            Address::ReusedHost(name) => write!(f, "reused-host={}", Text(name.as_bytes())),
             Address::TemporaryHost(name) => write!(f, "temporary-host={}", Text(name.as_bytes())),
         }?;
         write!(f, " port={}", self.0.port)
@@ -222,6 +223,7 @@ impl Display for Written<'_, Extension> {
             Print(text) => write!(f, "print {}", Written(text)),
             PrintlnNumber(number) => write!(f, "println {number}"),
             EndPublish => f.write_str("end-publish"),
+            LoopRead => f.write_str("loop-read"),
             State => f.write_str("state"),
             Second(call) => write!(f, "second {}", Written(&**call)),
             Sketch(sketch) => Written(sketch).fmt(f),
@@ -247,7 +249,7 @@ pub fn written_result(call: &Call, value: i64) -> Option<String> {
         )
         | ReceiveBufferSize
         | SendBufferSize => Some(value.to_string()),
-        Extension(BeginPublish { .. } | EndPublish | SetBufferSizes { .. }) => {
+        Extension(BeginPublish { .. } | EndPublish | LoopRead | SetBufferSizes { .. }) => {
             Some((value != 0).to_string())
         }
         Extension(Second(call)) => written_result(call, value),
