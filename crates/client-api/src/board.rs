@@ -17,6 +17,15 @@ pub enum Board {
 impl Board {
     pub const ALL: [Self; 4] = [Self::Host, Self::Esp8266, Self::Esp32, Self::Avr];
 
+    /// The most that its `size_t` holds.
+    pub fn largest_size(self) -> u64 {
+        match self {
+            Self::Host => u64::MAX,
+            Self::Esp8266 | Self::Esp32 => u32::MAX.into(),
+            Self::Avr => u16::MAX.into(),
+        }
+    }
+
     /// As the command line and ledgers spell it.
     pub fn name(self) -> &'static str {
         match self {

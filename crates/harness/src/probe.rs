@@ -88,6 +88,13 @@ impl Habit {
             }
             Self::LargestBuffer => {
                 let (mut granted, mut refused) = (0, 1 << 16);
+                // The chip's memory would end the search, and that is no habit of the client's.
+                if t.defaults().board == Board::Avr {
+                    match client.tries(Call::SetBufferSize(LARGE_BUFFER as u32)) {
+                        true => granted = refused - 1,
+                        false => refused = LARGE_BUFFER as u32,
+                    }
+                }
                 while refused - granted > 1 {
                     let size = u32::midpoint(granted, refused);
                     *(if client.tries(Call::SetBufferSize(size)) {

@@ -26,6 +26,11 @@ pub fn server(address: Address) -> Server {
     Server { address, port: PORT }
 }
 
+/// Where the payload of `publish_P` lies in a case that is not about reading flash: in RAM, if the board allows.
+pub fn plainest_memory(t: &Test) -> Memory {
+    if t.defaults().board == Board::Avr { Memory::Flash } else { Memory::Ram }
+}
+
 pub fn plain_connect() -> Connect {
     Connect::new(CLIENT_ID)
 }

@@ -385,7 +385,11 @@ impl Exposure {
         self.meet([(NullText, publish.text && publish.payload == Arg::Null)]);
         if let Some(claimed) = publish.claimed {
             let fields = (remaining - length) as u64;
-            self.meet([(Inexpressible, claimed.saturating_add(fields) > LONGEST_PACKET)]);
+            let was_negative = claimed > setup.settings.board.largest_size() / 2;
+            self.meet([(
+                Inexpressible,
+                was_negative || claimed.saturating_add(fields) > LONGEST_PACKET,
+            )]);
         }
         if let Some(memory) = publish.progmem {
             self.unbuffered(&publish.topic, length as u64, setup);

@@ -144,6 +144,7 @@ impl Chip {
     }
 
     /// An argument, from 0, of the function that trapped. None before it may have over 16 bits.
+    #[inline]
     pub fn argument(&self, index: usize) -> u16 {
         self.cpu.word(24 - 2 * index)
     }
@@ -154,11 +155,13 @@ impl Chip {
     }
 
     /// Returns from the function that trapped.
+    #[inline]
     pub fn give(&mut self, result: u16) {
         self.cpu.store(24, &result.to_le_bytes());
         self.cpu.jump(self.plain_return);
     }
 
+    #[inline]
     pub fn give_long(&mut self, result: u32) {
         self.cpu.store(22, &result.to_le_bytes());
         self.cpu.jump(self.plain_return);

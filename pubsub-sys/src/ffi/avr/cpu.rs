@@ -55,27 +55,32 @@ impl Cpu {
     }
 
     /// The address of the next instruction, in bytes.
+    #[inline(always)]
     pub fn pc(&self) -> u32 {
         // SAFETY: the field is this processor's.
         unsafe { *self.pc }
     }
 
+    #[inline(always)]
     pub fn jump(&mut self, address: u32) {
         // SAFETY: the field is this processor's.
         unsafe { *self.pc = address }
     }
 
+    #[inline(always)]
     pub fn cycles(&self) -> u64 {
         // SAFETY: the field is this processor's.
         unsafe { *self.cycles }
     }
 
     /// It begins with the 32 registers.
+    #[inline(always)]
     pub fn ram(&self) -> &[u8; RAM_SIZE] {
         // SAFETY: it has this size, and changes only through `&mut self`.
         unsafe { &*self.ram }
     }
 
+    #[inline(always)]
     pub fn ram_mut(&mut self) -> &mut [u8; RAM_SIZE] {
         // SAFETY: as for `ram`.
         unsafe { &mut *self.ram }
@@ -87,14 +92,17 @@ impl Cpu {
     }
 
     /// The 16 bits at an address, or in a pair of registers.
+    #[inline(always)]
     pub fn word(&self, at: usize) -> u16 {
         u16::from_le_bytes([self.ram()[at], self.ram()[at + 1]])
     }
 
+    #[inline(always)]
     pub fn store(&mut self, at: usize, bytes: &[u8]) {
         self.ram_mut()[at..][..bytes.len()].copy_from_slice(bytes);
     }
 
+    #[inline(always)]
     pub fn stack(&self) -> u16 {
         self.word(STACK_POINTER)
     }

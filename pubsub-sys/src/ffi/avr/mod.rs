@@ -17,7 +17,7 @@ use std::process;
 use std::sync::{Mutex, MutexGuard};
 
 use anyhow::{Result, anyhow};
-use client_api::{Call, Extension, Memory};
+use client_api::{Board, Call, Extension, Memory};
 
 use super::arguments::Unsupported;
 use super::hooks::Caller;
@@ -180,7 +180,7 @@ impl Machine for Avr {
             Call::Publish(publish) => publish.claimed.unwrap_or(0),
             _ => 0,
         };
-        if length > u16::MAX.into() {
+        if length > Board::Avr.largest_size() {
             return Err(Unsupported::TooLong);
         }
         let mut copy = call.clone();

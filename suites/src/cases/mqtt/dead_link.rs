@@ -8,7 +8,7 @@ fn requests(t: &Test) -> Vec<Call> {
     let calls = [message().into(), message().qos(1).into(), Call::subscribe("a")];
     calls
         .into_iter()
-        .chain([message().progmem(Memory::Ram).into()])
+        .chain([message().progmem(plainest_memory(t)).into()])
         .filter(|it| t.offers(it))
         .collect()
 }

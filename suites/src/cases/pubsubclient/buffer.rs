@@ -156,7 +156,7 @@ fn does_not_cut_a_string(t: &Test) -> Outcome {
         Call::subscribe(&long),
         Call::unsubscribe(&long),
         Call::begin_publish(&long, 0),
-        Publish::bytes(&long, "x").progmem(Memory::Ram).into(),
+        Publish::bytes(&long, "x").progmem(plainest_memory(t)).into(),
     ];
     client.call(t.each_offered_call(requests));
     Ok(())

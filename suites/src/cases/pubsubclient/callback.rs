@@ -201,7 +201,7 @@ fn can_stream_to_its_topic(t: &Test) -> Outcome {
 /// So does `publish_P`, given the pointers that the callback was given.
 #[case(finding = "F-41", needs(PublishP))]
 fn can_publish_flash_to_its_topic(t: &Test) -> Outcome {
-    expect_own_arguments(t, &forwards().map(|it| it.progmem(Memory::Ram).into()), &[])
+    expect_own_arguments(t, &forwards().map(|it| it.progmem(plainest_memory(t)).into()), &[])
 }
 
 /// What a callback does first, which could make the client forget that it is in one.

@@ -85,7 +85,7 @@ fn measures_text_in_flash(t: &Test) -> Outcome {
 fn does_not_cut_long_text(t: &Test) -> Outcome {
     let client = connected_with(t, t.each("buffer", Buffer::all(t)), Sink::Callback)?;
     let text = abc(client.send_capacity() + t.each("bytes over", [1, 2, 18, 256, 1100]));
-    let reported = client.tries(Publish::text("a/b", &text).progmem(Memory::Ram));
+    let reported = client.tries(Publish::text("a/b", &text).progmem(plainest_memory(t)));
     t.expect_whole_or_refused(reported || !t.network.sent().is_empty(), |_| publish("a/b", &text))
 }
 
@@ -93,6 +93,8 @@ fn does_not_cut_long_text(t: &Test) -> Outcome {
 #[case(finding = "F-32", needs(PublishP))]
 fn does_not_cut_text_over_64_kib(t: &Test) -> Outcome {
     let (client, text) = (t.connected()?, abc(65_536 + 300));
-    t.unrecorded("the publish_P", || client.call(Publish::text("a/b", &text).progmem(Memory::Ram)));
+    t.unrecorded("the publish_P", || {
+        client.call(Publish::text("a/b", &text).progmem(plainest_memory(t)))
+    });
     expect_all_or_nothing(t, publish("a/b", text))
 }

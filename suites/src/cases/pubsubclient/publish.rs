@@ -24,7 +24,11 @@ fn refuses_a_length_that_wraps(t: &Test) -> Outcome {
     // A sum with the topic's 3 bytes, its length, an id and a header wraps at each of these.
     let near = |most: u64| [0, 4, 6, 9, 11].map(|less| most - less);
     let lengths = [near(u64::MAX), near(u32::MAX.into())].concat().into_iter();
-    let length = t.each("length", lengths.chain([268_435_451, i32::MAX as u64, i64::MAX as u64]));
+    let lengths = match t.defaults().board {
+        Board::Avr => near(Board::Avr.largest_size()).into(),
+        _ => Vec::from_iter(lengths.chain([268_435_451, i32::MAX as u64, i64::MAX as u64])),
+    };
+    let length = t.each("length", lengths);
     let plain = Publish::bytes("a/b", "x");
     let forms =
         [plain.clone().retain(true), plain.clone().qos(1), plain.clone().progmem(Memory::Ram)];

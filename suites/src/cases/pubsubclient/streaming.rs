@@ -195,7 +195,9 @@ fn frames_a_length_over_64_kib(t: &Test) -> Outcome {
 /// A payload of 64 KiB or more, in one `write` or several, goes out whole unless it was refused.
 #[case(finding = "F-04", needs(Streaming))]
 fn sends_a_payload_over_64_kib(t: &Test) -> Outcome {
-    let (length, block) = t.each("length and block", [(65_536, 65_536), (70_000, 4000)]);
+    // With its topic, the longest payload that 16 bits can announce is over 64 KiB too.
+    let long = t.defaults().board.largest_size().min(70_000) as usize;
+    let (length, block) = t.each("length and block", [(65_536, 65_536), (long, 4000)]);
     let (client, payload) = (t.connected()?, abc(length));
     t.given(|| expect_streams(t, client))?;
     let accepted = client.tries(Call::begin_publish("a/b", length));

@@ -10,21 +10,21 @@ pub enum Unbuffered {
 
 impl Unbuffered {
     /// The call that is given the topic.
-    fn opening(self, topic: &str, payload: &[u8], qos: Option<u8>) -> Call {
+    fn opening(self, t: &Test, topic: &str, payload: &[u8], qos: Option<u8>) -> Call {
         let length = payload.len() as u64;
         match self {
             Self::Streamed => {
                 Extension::BeginPublish { topic: topic.into(), length, qos, retain: false }.into()
             }
             Self::Flash => {
-                Publish { qos, ..Publish::bytes(topic, payload) }.progmem(Memory::Ram).into()
+                Publish { qos, ..Publish::bytes(topic, payload) }.progmem(plainest_memory(t)).into()
             }
         }
     }
 
     /// Says whether the message was taken.
     fn send(self, t: &Test, client: Client, topic: &str, payload: &[u8], qos: Option<u8>) -> bool {
-        let accepted = client.tries(self.opening(topic, payload, qos));
+        let accepted = client.tries(self.opening(t, topic, payload, qos));
         match self {
             Self::Streamed if accepted => {
                 client.call(Call::write(payload));
@@ -42,7 +42,8 @@ pub fn expect_topic_in_bounds(t: &Test, how: Unbuffered) -> Outcome {
     let short = [-2, -1, 0, 1, 2, 3, 4, 5, 8, 64, 256, 300, 65_536].map(|excess| (excess, 1));
     // A long payload is slow to send, so each is tried only where its header first overflows.
     let long = [(0, 128), (3, 128), (2, 1 << 14), (1, 1 << 21)];
-    let levels = [None, Some(1)].into_iter().filter(|qos| t.offers(&how.opening("a", b"", *qos)));
+    let levels =
+        [None, Some(1)].into_iter().filter(|qos| t.offers(&how.opening(t, "a", b"", *qos)));
     let (excess, length) = t.each_named(short.into_iter().chain(long), |(excess, length)| {
         format!("bytes over {excess}, payload length {length}")
     });
