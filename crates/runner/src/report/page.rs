@@ -44,6 +44,7 @@ impl Report {
             ("subject", format!("{}, judged by {}", subject.id, subject.ledger)),
             ("folder", subject.folder.clone().unwrap_or_default()),
             ("commit", subject.commit.clone().unwrap_or_default()),
+            ("board", subject.board.into()),
             ("defines", subject.defines.join(" ")),
             ("compiler", subject.compiler.clone().unwrap_or_default()),
             ("sanitizers", if subject.sanitizers { "ASan and UBSan" } else { "none" }.into()),

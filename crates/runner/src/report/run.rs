@@ -34,6 +34,7 @@ pub struct Setting {
     pub commit: Option<String>,
     pub uncommitted_changes: Option<bool>,
     pub ledger: String,
+    pub board: &'static str,
     pub defines: Vec<String>,
     pub compiler: Option<String>,
     pub sanitizers: bool,
