@@ -101,6 +101,12 @@ impl Chip {
         variables_end.max(self.constants_end)..self.stack.start.into()
     }
 
+    /// So that what an unset local variable holds does not depend on an earlier sketch.
+    pub fn fill_free_stack(&mut self, fill: u8) {
+        let free = self.stack.start.into()..=self.cpu.stack().into();
+        self.cpu.ram_mut()[free].fill(fill);
+    }
+
     /// Runs to the next trap. `watch` is shown the processor often, and told if a function is ending.
     #[inline(always)]
     pub fn run(&mut self, mut watch: impl FnMut(&Cpu, bool)) -> Checked<Trap> {

@@ -16,12 +16,13 @@ use std::path::Path;
 use std::process;
 use std::sync::{Mutex, MutexGuard};
 
-use anyhow::{Result, anyhow};
+use anyhow::Result;
 use client_api::{Board, Call, Extension, Memory};
 
 use super::arguments::Unsupported;
 use super::hooks::Caller;
 use super::machine::{Api, Args, Machine, Pointer};
+use super::message::DIRT;
 use chip::{Chip, RAM_START};
 use cpu::Cpu;
 use fault::{Checked, Kind};
@@ -39,7 +40,7 @@ const MOST_STACK: usize = 8192;
 struct Avr {
     state: Mutex<State>,
     client_size: usize,
-    /// The RAM that was in use after the boot, and the heap of that time.
+    /// The registers and the RAM that were in use after the boot, and the heap of that time.
     booted: (Vec<u8>, Heap),
 }
 
@@ -62,14 +63,24 @@ pub unsafe fn load(path: &Path) -> Result<(Box<dyn Machine>, Api)> {
     let stack = (LEAST_STACK + api.client_size + api.buffer).min(MOST_STACK);
     let mut chip = Chip::new(cpu, firmware, &traps, stack as u16)?;
     chip.shadow.set_heap(chip.spare());
-    let stopped =
-        |fault: Box<fault::Fault>| anyhow!("the library does not boot: {}", fault.summary);
-    while !matches!(serve::run(&mut chip, None).map_err(stopped)?, Stop::Paused) {}
+    while !matches!(checked(&mut chip, |chip| serve::run(chip, None)), Stop::Paused) {}
 
     let used = chip.shadow.uses.iter().rposition(|it| *it == Use::Ram).unwrap_or(RAM_START);
-    let booted = (chip.cpu.ram()[RAM_START..=used].to_vec(), chip.shadow.heap.clone());
-    let state = Mutex::new(State { chip, has_finished: false, ran_out_of_memory: false });
+    let booted = (chip.cpu.ram()[..=used].to_vec(), chip.shadow.heap.clone());
+    let state = Mutex::new(State { chip, has_finished: true, ran_out_of_memory: false });
     Ok((Box::new(Avr { state, client_size: api.client_size, booted }), api))
+}
+
+/// A fault ends this process, as a sanitizer's report does.
+fn checked<T>(chip: &mut Chip, act: impl FnOnce(&mut Chip) -> Checked<T>) -> T {
+    let result = act(chip);
+    if !chip.printed.is_empty() {
+        let _ = io::stderr().write_all(&std::mem::take(&mut chip.printed));
+    }
+    result.unwrap_or_else(|fault| {
+        let _ = write!(io::stderr(), "\n{}", chip.report(&fault));
+        process::exit(1)
+    })
 }
 
 impl Avr {
@@ -77,24 +88,16 @@ impl Avr {
     fn state(&self) -> MutexGuard<'_, State> {
         let mut state = self.state.lock().expect("no panic under this lock");
         if state.has_finished && !state.chip.shadow.heap.holds_any(Owner::Sketch) {
-            state.chip.cpu.store(RAM_START, &self.booted.0);
+            state.chip.cpu.store(0, &self.booted.0);
+            state.chip.fill_free_stack(DIRT);
             state.chip.shadow.restore(&self.booted.1);
             (state.has_finished, state.ran_out_of_memory) = (false, false);
         }
         state
     }
 
-    /// A fault ends this process, as a sanitizer's report does.
     fn checked<T>(&self, act: impl FnOnce(&mut Chip) -> Checked<T>) -> T {
-        let chip = &mut self.state().chip;
-        let result = act(chip);
-        if !chip.printed.is_empty() {
-            let _ = io::stderr().write_all(&std::mem::take(&mut chip.printed));
-        }
-        result.unwrap_or_else(|fault| {
-            let _ = write!(io::stderr(), "\n{}", chip.report(&fault));
-            process::exit(1)
-        })
+        checked(&mut self.state().chip, act)
     }
 
     fn lend(&self, size: usize, memory: Memory, fill: impl FnOnce(&mut [u8])) -> Pointer {
