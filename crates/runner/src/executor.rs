@@ -258,13 +258,25 @@ impl<'a> Executor<'a> {
         self.has(AS_NAMED, Capability::WideClock)
     }
 
+    /// Why this scenario's failure does not stand, if it wraps the clock and does not.
+    pub fn doubt_about_rollover(&self, scenario: &Scenario) -> Option<String> {
+        let case = Case { body: Body::Scenario(scenario.clone()), ..Case::default() };
+        self.narrow_variant(&case)?;
+        let point = self.observe(&case, Sweep { one_point: true, ..Sweep::default() }).points.pop()?;
+        let passes = || "it fails only with a 64-bit millis(), which no board has".to_owned();
+        point.failures.is_empty().then(|| point.idle.map_or_else(passes, |(_, why)| why))
+    }
+
+    /// The 32-bit build that has the last word on this case, if there is one.
+    fn narrow_variant(&self, case: &Case) -> Option<Variant> {
+        case.wraps_the_clock().then(|| self.subject.variant_for(Capability::WideClock))?
+    }
+
     /// No board has the host's 64-bit clock, so a failure when that wraps is put to a 32-bit build.
     fn observe(&self, case: &Case, sweep: Sweep) -> Observation {
         let variant = self.variant(case);
-        let narrow =
-            self.subject.variant_for(Capability::WideClock).filter(|_| case.wraps_the_clock());
-        let Some(narrow) = narrow else { return self.observe_on(variant, case, sweep) };
-        // One point alone is run only to show a failure that stands.
+        let Some(narrow) = self.narrow_variant(case) else { return self.observe_on(variant, case, sweep) };
+        // One point is run alone only when it has failed before.
         if variant != narrow && !sweep.one_point {
             let seen = self.observe_on(variant, case, sweep.clone());
             if seen.failures().all(|failure| failure.in_tear_down) {

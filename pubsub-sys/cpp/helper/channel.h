@@ -31,7 +31,7 @@ struct Record {
 
     const uint8_t* bytes() const { return reinterpret_cast<const uint8_t*>(this + 1); }
     uint64_t length() const { return sizeof *this + (uint64_t{size} + 7) / 8 * 8; }
-    const Record* next() const { return reinterpret_cast<const Record*>(reinterpret_cast<const char*>(this) + length()); }
+    const Record* next() const { return reinterpret_cast<const Record*>(bytes() - sizeof *this + length()); }
 };
 
 struct Shared {
@@ -64,7 +64,7 @@ struct Channel {
         }
         auto* place = reinterpret_cast<Record<Event>*>(shared->events + start);
         *place = event;
-        if (event.size) memcpy(place + 1, bytes, event.size);
+        memcpy(place + 1, bytes, event.size);
         shared->logged.store(start + event.length(), std::memory_order_release);
     }
 

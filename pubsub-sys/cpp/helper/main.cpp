@@ -13,8 +13,6 @@
 
 #include "session.h"
 
-static_assert(sizeof(long) == 4 && sizeof(void*) == 4);
-
 namespace {
 
 constexpr uint8_t tickMs = 20;
@@ -23,7 +21,8 @@ long kibAtStart;
 // A line of numbers, a line for each function, and an empty line.
 void describe() {
     const auto& api = *GLUE(api, const psc::Api);
-    dprintf(STDIN_FILENO, "%zu %zu %zu %u %u", api.clientSize, api.buffer, api.transferLimit, api.keepAlive, api.socketTimeout);
+    dprintf(STDIN_FILENO, "%zu %zu %zu %u %u", api.clientSize, api.buffer, api.transferLimit,
+            api.keepAlive, api.socketTimeout);
     for (int state : api.stateConstants) dprintf(STDIN_FILENO, " %d", state);
     const auto list = [](const char* name, psc::Function function) {
         if (function) dprintf(STDIN_FILENO, "\n%s %zu", name, reinterpret_cast<size_t>(function));

@@ -64,13 +64,16 @@ private:
             return ahead_.millis;
         }
         if (hook.a != uint64_t(ahead_.transport)) return {};
-        const auto costing = [&](int64_t cost, int64_t value) { return spin(cost) ? std::optional(value) : std::nullopt; };
+        const auto costing = [&](int64_t cost, int64_t value) {
+            return spin(cost) ? std::optional(value) : std::nullopt;
+        };
         if (hook.kind == Event::Write) return write(hook.size);
         // The broker may have answered a write.
         if (hasWritten_ && !(hook.kind == Event::Connected && ahead_.connected)) return {};
         switch (hook.kind) {
             case Event::Connected: return costing(ahead_.glanceCost, ahead_.connected);
-            case Event::Available: return costing(ahead_.available ? ahead_.glanceCost : ahead_.pollCost, ahead_.available);
+            case Event::Available:
+                return costing(ahead_.available ? ahead_.glanceCost : ahead_.pollCost, ahead_.available);
             case Event::Read:
                 if (ahead_.available == 0) return costing(ahead_.pollCost, -1);
                 return take(1) ? std::optional<int64_t>(input_[-1]) : std::nullopt;

@@ -3,6 +3,7 @@
 
 #include <dlfcn.h>
 
+#include <type_traits>
 #include <vector>
 
 #include "abi.h"
@@ -13,10 +14,10 @@ inline void* library;
 inline Channel channel;
 
 // The glue's export of this name and type.
-#define GLUE(name, ...)                                                                  \
-    [] {                                                                                 \
-        static const auto found = reinterpret_cast<std::add_pointer_t<__VA_ARGS__>>(dlsym(library, "psc_" #name)); \
-        return found;                                                                    \
+#define GLUE(name, ...)                                                  \
+    [] {                                                                 \
+        static void* const found = dlsym(library, "psc_" #name);         \
+        return reinterpret_cast<std::add_pointer_t<__VA_ARGS__>>(found); \
     }()
 
 namespace session {
@@ -48,7 +49,7 @@ inline int64_t invoke(const Record<Command>& command) {
     return GLUE(invoke, int64_t(void*, const psc::Args*))(pointer(command.a), &args);
 }
 
-inline void reply(int64_t value, const void* bytes = nullptr, uint32_t size = 0) {
+inline void reply(int64_t value, const void* bytes = "", uint32_t size = 0) {
     channel.log({Event::Result, false, size, 0, 0, 0, value}, bytes);
     channel.wake();
 }
@@ -95,7 +96,8 @@ inline const Record<Command>& serve() {
 // The bytes of the last block read.
 inline const uint8_t* arrived;
 
-inline int64_t hook(Event kind, uint64_t a = 0, uint64_t b = 0, uint64_t c = 0, const void* bytes = nullptr, uint32_t size = 0) {
+inline int64_t hook(Event kind, uint64_t a = 0, uint64_t b = 0, uint64_t c = 0,
+                    const void* bytes = "", uint32_t size = 0) {
     Record<Event> event{kind, false, size, a, b, c, 0};
     arrived = forecast.input();
     const auto foreseen = channel.isFull() ? std::nullopt : forecast.answer(event);
@@ -133,12 +135,16 @@ inline psc::Hooks hooks() {
     to.flush = [](uint8_t transport) { hook(Event::Flush, transport); };
     to.stop = [](uint8_t transport) { hook(Event::Stop, transport); };
     to.connected = [](uint8_t transport) -> bool { return hook(Event::Connected, transport); };
-    to.streamWrite = [](const uint8_t* bytes, size_t size) -> size_t { return hook(Event::StreamWrite, 0, 0, 0, bytes, size); };
+    to.streamWrite = [](const uint8_t* bytes, size_t size) -> size_t {
+        return hook(Event::StreamWrite, 0, 0, 0, bytes, size);
+    };
     to.message = [](const char* topic, const uint8_t* payload, uint64_t length) {
         hook(Event::Message, address(topic), address(payload), length);
     };
     to.secondMessage = [] { hook(Event::SecondMessage); };
-    to.mayAllocate = [](const void* replaced, size_t size) -> bool { return hook(Event::MayAllocate, address(replaced), size); };
+    to.mayAllocate = [](const void* replaced, size_t size) -> bool {
+        return hook(Event::MayAllocate, address(replaced), size);
+    };
     to.allocated = [](const void* replaced, const void* block, size_t size) {
         hook(Event::Allocated, address(replaced), size, address(block));
     };

@@ -162,6 +162,10 @@ impl Explorer<'_> {
                 began.elapsed() < LONGEST_SHRINKING
                     && self.alone(Task::Scenario(candidate.clone()), false).is_ok_and(fails)
             });
+        if let Some(doubt) = self.executor.doubt_about_rollover(&scenario) {
+            self.say_at_this_time(&format!("scenario {number} is left out, since {doubt}"));
+            return Ok(());
+        }
         let point = self.alone(Task::Scenario(scenario.clone()), true)?;
         let failure = point.failures.first().cloned().unwrap_or_else(|| {
             *Failure::new(
