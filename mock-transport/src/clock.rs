@@ -8,7 +8,7 @@ pub const FRUITLESS_POLL: u32 = 16;
 /// A look at the clock or the link's status. Busy code does that too, so it counts for little.
 pub const GLANCE: u32 = 1;
 /// So that an idle `loop()`, which polls once or twice, takes no time.
-const GRACE: i64 = 3 * FRUITLESS_POLL as i64;
+pub const GRACE: i64 = 3 * FRUITLESS_POLL as i64;
 
 pub struct Clock {
     /// Time since the test began.
@@ -19,7 +19,7 @@ pub struct Clock {
     pub tick: Millis,
     /// How long the current call has waited since a byte last moved.
     pub waited: Millis,
-    credit: i64,
+    pub credit: i64,
     /// What busy waits have left over of a millisecond.
     micros: u64,
 }

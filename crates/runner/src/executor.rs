@@ -269,7 +269,8 @@ impl<'a> Executor<'a> {
     pub fn doubt_about_rollover(&self, scenario: &Scenario) -> Option<String> {
         let case = Case { body: Body::Scenario(scenario.clone()), ..Case::default() };
         self.narrow_variant(&case)?;
-        let point = self.observe(&case, Sweep { one_point: true, ..Sweep::default() }).points.pop()?;
+        let point =
+            self.observe(&case, Sweep { one_point: true, ..Sweep::default() }).points.pop()?;
         let passes = || "it fails only with a 64-bit millis(), which no board has".to_owned();
         point.failures.is_empty().then(|| point.idle.map_or_else(passes, |(_, why)| why))
     }
@@ -282,7 +283,9 @@ impl<'a> Executor<'a> {
     /// No board has the host's 64-bit clock, so a failure when that wraps is put to a 32-bit build.
     fn observe(&self, case: &Case, sweep: Sweep) -> Observation {
         let variant = self.variant(case);
-        let Some(narrow) = self.narrow_variant(case) else { return self.observe_on(variant, case, sweep) };
+        let Some(narrow) = self.narrow_variant(case) else {
+            return self.observe_on(variant, case, sweep);
+        };
         // One point is run alone only when it has failed before.
         if variant != narrow && !sweep.one_point {
             let seen = self.observe_on(variant, case, sweep.clone());

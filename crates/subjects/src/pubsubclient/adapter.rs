@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use client_api::{Adapter, Call, Extension, Reaction, Report, Reporter, Settings, Sketch::*};
 use conform_harness::subject::Factory;
 use conform_harness::{HOST, PORT};
-use mock_transport::{Network, Stimulus, Transport};
+use mock_transport::{Network, Outlook, Stimulus, Transport};
 use pubsub_sys::{Handle, Host, Library, Message};
 
 /// The documented value of the first macro that `Handle::state_constants` gives.
@@ -222,6 +222,10 @@ impl Host for Sketch {
     fn stream_write(&self, bytes: &[u8]) -> usize {
         (self.report)(Report::Streamed(bytes.to_vec()));
         bytes.len()
+    }
+
+    fn outlook(&self) -> Option<(u8, Outlook)> {
+        Some((self.linked.get(), self.link.outlook()?))
     }
 
     fn charge(&self, cpu_ms: u32, growth: u64) {
