@@ -96,7 +96,7 @@ fn gives_the_callback_what_was_kept(t: &Test) -> Outcome {
         return keeps_none_of_the_payload(t);
     }
     let qos = t.each("QoS", 0..=1);
-    pairwise!(t; bytes_over = [1, 2, 3, 8, 256, 1000], buffer = Buffer::all(t), flags = Flags::ALL);
+    pairwise!(t; bytes_over = [1, 2, 3, 8, 256, 1000, 16_384], buffer = Buffer::all(t), flags = Flags::ALL);
     let client = connected_with(t, buffer, Sink::CallbackAndStream)?;
     let payload = payload_filling(client.capacity() + bytes_over, qos);
     client.receive(flags.on(publish("a/b", &payload).qos(qos, 7)));
@@ -153,6 +153,16 @@ fn topic_longer_than_the_buffer(t: &Test) -> Outcome {
         t.expect_sent((qos == 1).then(|| puback(0x1234)))?;
     }
     client.expect_alive_or_closed()
+}
+
+/// With a stream and no callback, the payload behind a topic that passes the buffer is streamed, unless the client closes.
+#[case(needs(SetStream))]
+fn gets_the_payload_behind_any_topic(t: &Test) -> Outcome {
+    pairwise!(t; bytes_over = [-1, 0, 1, 2, 10, 300], buffer = Buffer::all(t));
+    let client = connected_with(t, buffer, Sink::Stream)?;
+    let (topic, _) = message_filling(client.capacity().saturating_add_signed(bytes_over), 0, true);
+    client.receive(publish(&topic, "hello"));
+    if t.network.is_open() { t.expect_streamed("hello") } else { client.expect_closed() }
 }
 
 /// The packet id of a QoS 2 message does not reach the stream.
