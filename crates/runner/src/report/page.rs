@@ -5,6 +5,7 @@ use horrorshow::{Raw, RenderOnce, Template, owned_html};
 
 use super::case::{CaseRow, CaseVerdict};
 use super::json::Report;
+use super::summary::sanitizers;
 
 const STYLE: &str = include_str!("page.css");
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'";
@@ -47,7 +48,7 @@ impl Report {
             ("board", subject.board.into()),
             ("defines", subject.defines.join(" ")),
             ("compiler", subject.compiler.clone().unwrap_or_default()),
-            ("sanitizers", if subject.sanitizers { "ASan and UBSan" } else { "none" }.into()),
+            ("sanitizers", sanitizers(subject.board, subject.sanitizers).into()),
             ("made", format!("{} by {}", self.created, self.tool)),
         ];
         owned_html! {

@@ -17,7 +17,7 @@ const FAR_FROM_LEDGER: usize = 3;
 /// Names the target, its folder, the compiler and the sanitizers.
 pub fn heading(target: &Target, built: &Description) -> String {
     let sanitizers =
-        built.compiler.as_ref().map(|_| if built.sanitizers { "ASan and UBSan" } else { "none" });
+        built.compiler.as_ref().map(|_| sanitizers(target.order.board.name(), built.sanitizers));
     let fields = [
         ("subject", format!("{}, judged by {}", target.table.id, target.ledger.path().display())),
         (
@@ -34,6 +34,15 @@ pub fn heading(target: &Target, built: &Description) -> String {
         ("sanitizers", sanitizers.unwrap_or_default().into()),
     ];
     String::from_iter(fields.map(|(label, value)| field(label, &value))).trim_end().into()
+}
+
+pub(super) fn sanitizers(board: &str, are_on: bool) -> &'static str {
+    match (board == Board::Avr.name(), are_on) {
+        (true, true) => "the simulator's memory checks and UBSan",
+        (true, false) => "the simulator's memory checks",
+        (false, true) => "ASan and UBSan",
+        (false, false) => "none",
+    }
 }
 
 /// A table is also taken for want of a better one, and may then describe another library.

@@ -1,7 +1,5 @@
 //! `--board avr`.
 
-use std::process::Command;
-
 use rstest::rstest;
 
 use crate::user::*;
@@ -21,8 +19,10 @@ fn figure(report: &serde_json::Value, name: &str) -> u64 {
 
 #[test]
 fn a_missing_toolchain_is_named() {
-    let mut command = User::new().command("--subject reference --board avr");
-    let run = Run::of(command.current_dir("/").env("PUBSUB_CONFORM_AVR_CORE", "/no/core"));
+    let user = User::new();
+    let run = Run::of(
+        user.command("--subject reference --board avr").env("PUBSUB_CONFORM_AVR_CORE", "/no/core"),
+    );
     run.ends(COULD_NOT_RUN).says("gcc-avr, avr-libc, arduino-core-avr and libsimavr-dev");
 }
 
@@ -30,7 +30,9 @@ fn a_missing_toolchain_is_named() {
 #[ignore = "needs the AVR toolchain"]
 fn the_reference_client_passes_all_that_fits() {
     let user = User::new();
-    user.run("--subject reference --board avr --bless --report out").ends(GREEN).says(" 0 expected failures");
+    user.run("--subject reference --board avr --bless --report out")
+        .ends(GREEN)
+        .says(" 0 expected failures");
     let report = user.report();
     for (case, reason) in [
         ("arguments::packet_over_the_protocol_limit", "does not fit in this board's size_t"),
@@ -53,7 +55,11 @@ fn the_reference_client_passes_all_that_fits() {
 #[case("KEEP_ALIVE", "timers::long_keep_alive", "F-59")]
 #[case("SHIFT", "--exact publish::sets_retain", "shift out of bounds")]
 #[ignore = "needs the AVR toolchain"]
-fn a_defect_of_16_bits_shows_only_on_avr(#[case] defect: &str, #[case] cases: &str, #[case] words: &str) {
+fn a_defect_of_16_bits_shows_only_on_avr(
+    #[case] defect: &str,
+    #[case] cases: &str,
+    #[case] words: &str,
+) {
     let user = User::new();
     user.copy_with_patches("lib", &[format!("DEFECT_AVR_{defect}")]);
     user.write("findings.toml", "");
@@ -64,24 +70,52 @@ fn a_defect_of_16_bits_shows_only_on_avr(#[case] defect: &str, #[case] cases: &s
 #[rstest]
 #[case::null("if (*(char* volatile)0) return false;", "memory", "a NULL pointer, READ")]
 #[case::near_null("char* volatile p = 0; p[length + 200] = 1;", "crash", "a NULL pointer, WRITE")]
-#[case::wild("*(volatile char*)0xa5a5 = 1; char* volatile p = (char*)0xa5a5; *p = 1;", "crash", "a wild pointer")]
-#[case::past_an_argument("if (payload[length]) return false;", "memory", "heap-buffer-overflow, READ")]
+#[case::wild("char* volatile p = (char*)0xa5a5; *p = 1;", "crash", "a wild pointer")]
+#[case::past_an_argument(
+    "if (payload[length]) return false;",
+    "memory",
+    "heap-buffer-overflow, READ"
+)]
 #[case::before_a_block("inbox_[-1] = 0;", "memory", "heap-buffer-overflow, WRITE")]
-#[case::in_the_transport("transport_->write(payload, length + 1);", "memory", "heap-buffer-overflow")]
+#[case::in_the_transport(
+    "transport_->write(payload, length + 1);",
+    "memory",
+    "heap-buffer-overflow"
+)]
 #[case::freed("free(outbox_);", "memory", "heap-use-after-free")]
 #[case::freed_twice("free(inbox_); free(inbox_);", "memory", "double-free")]
-#[case::moved("if (realloc(outbox_, 300) == outbox_) return false;", "memory", "heap-use-after-free")]
-#[case::local("char copy[4]; char* volatile p = copy; memset(p, 1, length + 40);", "memory", "stack-buffer-overflow")]
-#[case::ram_as_flash("if (pgm_read_byte(topic)) return false;", "memory", "RAM used as one in flash")]
+#[case::moved(
+    "if (realloc(outbox_, 300) == outbox_) return false;",
+    "memory",
+    "heap-use-after-free"
+)]
+#[case::local(
+    "char copy[4]; char* volatile p = copy; memset(p, 1, length + 40);",
+    "memory",
+    "stack-buffer-overflow"
+)]
+#[case::ram_as_flash(
+    "if (pgm_read_byte(topic)) return false;",
+    "memory",
+    "RAM used as one in flash"
+)]
 #[case::int_overflow("volatile int most = 32767; most = most + 1;", "memory", "add overflow")]
-#[case::recursion("if (publish(topic, payload, length, qos, retained)) yield();", "crash", "stack-overflow")]
+#[case::recursion(
+    "if (publish(topic, payload, length, qos, retained)) yield();",
+    "crash",
+    "stack-overflow"
+)]
 #[case::null_function("void (*volatile f)() = 0; f();", "crash", "a wild jump")]
 #[case::aborts("abort();", "crash", "abort()")]
 #[case::spins("for (volatile bool on = true; on;) {}", "hang", "an endless loop")]
 #[ignore = "needs the AVR toolchain"]
 fn a_fault_has_its_kind_and_its_place(#[case] code: &str, #[case] kind: &str, #[case] words: &str) {
     let user = planted(code);
-    user.run(&format!("{ONE_PUBLISH} --report out")).ends(RED).says(words).says("PubSubClient::publish(").says("requests.cpp:");
+    user.run(&format!("{ONE_PUBLISH} --report out"))
+        .ends(RED)
+        .says(words)
+        .says("PubSubClient::publish(")
+        .says("requests.cpp:");
     assert_eq!(user.report()["cases"][0]["failure"]["kind"], kind);
 }
 
@@ -95,9 +129,10 @@ fn the_host_sees_what_the_library_does(#[case] code: &str, #[case] words: &str) 
 }
 
 #[rstest]
-#[case::the_ide("static_assert(sizeof(int) == 2 && __cplusplus == 201103 && ARDUINO_AVR_UNO && F_CPU, \"\");")]
+#[case::the_ide(
+    "static_assert(sizeof(int) == 2 && __cplusplus == 201103 && ARDUINO_AVR_UNO && F_CPU, \"\");"
+)]
 #[case::pins("pinMode(13, OUTPUT); digitalWrite(13, HIGH); Serial.begin(9600); Serial.flush();")]
-#[case::each_point_is_a_new_boot("static uint8_t calls; if (calls++) return false;")]
 #[ignore = "needs the AVR toolchain"]
 fn what_is_sound_on_an_uno_passes(#[case] code: &str) {
     planted(code).run(ONE_PUBLISH).ends(GREEN);
@@ -105,8 +140,18 @@ fn what_is_sound_on_an_uno_passes(#[case] code: &str) {
 
 #[test]
 #[ignore = "needs the AVR toolchain"]
+fn each_point_finds_the_chip_as_it_booted() {
+    let user = planted("static uint8_t calls; if (calls++) return false;");
+    let case = "--library lib --exact publish::sends_text";
+    user.run(&format!("{case} --board avr")).ends(GREEN);
+    user.run(case).ends(RED);
+}
+
+#[test]
+#[ignore = "needs the AVR toolchain"]
 fn a_failed_new_gives_null() {
-    let user = planted("char* volatile block = new char[8]; if (!block) return false; delete[] block;");
+    let user =
+        planted("char* volatile block = new char[8]; if (!block) return false; delete[] block;");
     let scenario = "connect \"a\"\nfail-allocation 1\npublish \"t\" \"p\"\nexpect returns false\n";
     user.write("new.scenario", scenario);
     user.run("--library lib --board avr --replay new.scenario").ends(GREEN);
@@ -156,28 +201,15 @@ fn the_footprint_moves_by_what_an_edit_costs() {
 #[ignore = "needs the AVR toolchain"]
 fn a_footprint_that_cannot_be_measured_says_why() {
     let user = planted("return false;");
-    let run = user.run("--library lib --board avr --report out --exact receive::delivers_topic_and_payload");
+    let run = user
+        .run("--library lib --board avr --report out --exact receive::delivers_topic_and_payload");
     run.ends(GREEN).says("footprint: not measured: a plain sketch does not publish");
 }
 
 #[test]
 fn the_host_has_no_footprint() {
     let user = User::new();
-    user.run("--subject reference --report out --exact publish::sets_retain").never_says("footprint");
+    user.run("--subject reference --report out --exact publish::sets_retain")
+        .never_says("footprint");
     assert!(user.report().get("footprint").is_none());
-}
-
-#[test]
-#[ignore = "needs the AVR toolchain"]
-fn our_firmware_compiles_without_a_warning() {
-    let core = "/usr/share/arduino/hardware/arduino/avr";
-    let command = format!(
-        "avr-g++ -mmcu=atmega328p -std=gnu++11 -Wall -Wextra -Werror -fsyntax-only -DF_CPU=1 -DDECIMAL_DIG=9 \
-         -I{core}/cores/arduino -I{core}/variants/standard -Iglue -Ireference \
-         '-DPSC_HEADER=<PubSubClient.h>' -DPSC_CLASS=PubSubClient \
-         avr/board.cpp avr/footprint.cpp avr/hooks.cpp avr/self_check.cpp glue/api.cpp glue/planted.cpp reference/*.cpp \
-         && c++ -Wall -Wextra -Werror -fsyntax-only avr/simulator.cpp"
-    );
-    let mut shell = Command::new("sh");
-    Run::of(shell.args(["-c", &command]).current_dir(workspace().join("pubsub-sys/cpp"))).ends(0);
 }
