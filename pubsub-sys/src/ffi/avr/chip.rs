@@ -101,6 +101,12 @@ impl Chip {
         variables_end.max(self.constants_end)..self.stack.start.into()
     }
 
+    /// So that what an unset local variable holds does not depend on an earlier sketch.
+    pub fn fill_free_stack(&mut self, fill: u8) {
+        let free = self.stack.start.into()..=self.cpu.stack().into();
+        self.cpu.ram_mut()[free].fill(fill);
+    }
+
     /// Runs to the next trap. `watch` is shown the processor often, and told if a function is ending.
     #[inline(always)]
     pub fn run(&mut self, mut watch: impl FnMut(&Cpu, bool)) -> Checked<Trap> {
@@ -144,6 +150,7 @@ impl Chip {
     }
 
     /// An argument, from 0, of the function that trapped. None before it may have over 16 bits.
+    #[inline]
     pub fn argument(&self, index: usize) -> u16 {
         self.cpu.word(24 - 2 * index)
     }
@@ -154,11 +161,13 @@ impl Chip {
     }
 
     /// Returns from the function that trapped.
+    #[inline]
     pub fn give(&mut self, result: u16) {
         self.cpu.store(24, &result.to_le_bytes());
         self.cpu.jump(self.plain_return);
     }
 
+    #[inline]
     pub fn give_long(&mut self, result: u32) {
         self.cpu.store(22, &result.to_le_bytes());
         self.cpu.jump(self.plain_return);
