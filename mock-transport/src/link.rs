@@ -74,7 +74,6 @@ impl Link {
             world.show(Traffic::Wrote { taken, left });
         }
         let taken = taken.unwrap_or(0);
-        world.usage.short_writes += usize::from(taken < offered.len());
         // One line says it for a client that retries thousands of times.
         if taken < offered.len() && (taken > 0 || world.clock.waited == 0) {
             world.record(|| {

@@ -21,8 +21,6 @@ pub struct Usage {
     pub connections: usize,
     /// The most bytes that it offered in one write.
     pub largest_write: usize,
-    /// How many of its writes fell short.
-    pub short_writes: usize,
     /// The longest time that one of its calls took.
     pub longest_call: Millis,
     /// The longest time that a call went without letting other tasks run.

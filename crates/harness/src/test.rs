@@ -17,6 +17,7 @@ use crate::observation::Idle;
 use crate::pairwise;
 use crate::scenario::Step;
 use crate::subject::Factory;
+use crate::trigger::Trigger;
 
 /// The broker that a test's client is given.
 pub const HOST: &str = "broker.test";
@@ -352,6 +353,10 @@ impl Test {
     /// Whether the transport has this quirk from the start, as its board's own.
     pub fn board_has(&self, quirk: Quirk) -> bool {
         usual_quirks(self.defaults().board).contains(&quirk)
+    }
+
+    pub fn has_met(&self, trigger: Trigger) -> bool {
+        self.application.model.borrow().triggers().has(trigger)
     }
 
     /// The keep-alive that the next CONNECT should carry.

@@ -1,5 +1,6 @@
 //! A transport whose `read(buffer, size)` gives 0, and not -1, while there is no input.
 
+use crate::cases::inbound::sinks_with_a_callback;
 use crate::cases::mqtt::read_faults::Conversation;
 use crate::cases::prelude::*;
 
@@ -23,11 +24,11 @@ fn zero_in_the_connack(t: &Test) -> Outcome {
 #[case(finding = "F-68")]
 fn zero_in_a_payload(t: &Test) -> Outcome {
     t.each_quirk([Quirk::BlockReadGivesZero]);
-    pairwise!(t; bytes_to_a_piece = [20, 70], sink = Sink::all(t));
+    pairwise!(t; bytes_to_a_piece = [20, 70], sink = sinks_with_a_callback(t));
     let (client, payload) = (connected_with(t, Buffer::Default, sink)?, abc(100));
     t.step(Stimulus::send(publish("a/b", &payload)).trickled(bytes_to_a_piece, 30));
     client.run(200);
-    t.expect_delivered(sink.has_callback().then_some(("a/b", &payload)))?;
+    t.expect_delivered([("a/b", &payload)])?;
     t.expect_streamed(if sink.has_stream() { &payload } else { "" })
 }
 
@@ -35,12 +36,12 @@ fn zero_in_a_payload(t: &Test) -> Outcome {
 #[case(finding = "F-68")]
 fn zero_for_good(t: &Test) -> Outcome {
     t.each_quirk([Quirk::BlockReadGivesZero]);
-    pairwise!(t; bytes = [3, 9], broker_closes = [false, true]);
+    pairwise!(t; bytes = [3, 9], link_drops = [false, true]);
     let client = t.client()?.with_short_timeout()?.connected()?;
-    t.send(&publish("a/b", "hello")[..bytes]);
-    if broker_closes {
-        t.step(Fault::Close(30));
+    if link_drops {
+        t.step(Fault::DropAfterReading(bytes));
     }
+    t.send(&publish("a/b", "hello")[..bytes]);
     client.run(TOLERANCE);
     t.expect_nothing_delivered()
 }

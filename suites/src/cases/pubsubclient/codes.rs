@@ -57,7 +57,8 @@ fn huge_write_count_is_a_failure(t: &Test) -> Outcome {
     let taken = t.each("bytes taken", [0, outbound.packet(t, 1).len() - 1]);
     let client = outbound.prepare(t)?;
     t.step(Fault::BlockWrites(taken));
-    let reported = outbound.provoke(client);
+    // What it makes of a count that is merely short is F-05's to judge.
+    let reported = outbound.provoke(client) && t.has_met(Trigger::WriteCode);
     expect(!reported, "what was not sent is reported as failed", "the call reports success")
 }
 
@@ -72,7 +73,7 @@ fn huge_write_count_fails_a_streamed_write(t: &Test) -> Outcome {
     t.step(Fault::BlockWrites(0));
     let count = client.call(write);
     // A client that gathers its writes has not met the link yet.
-    let has_failed = t.network.usage().short_writes > 0;
+    let has_failed = t.has_met(Trigger::WriteCode);
     expect(!has_failed || count != length, "another count than it was given", count)
 }
 
