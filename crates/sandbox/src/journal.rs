@@ -52,7 +52,9 @@ impl Journal {
         };
         let written = match postcard::to_slice(record, body) {
             Ok(written) => written.len(),
-            Err(postcard::Error::SerializeBufferFull) => self.end(Stop::JournalFull),
+            Err(postcard::SerializerError::PushError(postcard::BufferFull)) => {
+                self.end(Stop::JournalFull)
+            }
             Err(error) => {
                 drop(writing);
                 panic!("a record cannot be encoded: {error}")

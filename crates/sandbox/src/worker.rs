@@ -95,6 +95,6 @@ impl Worker {
     fn send(&self, reply: &Reply) -> Result<()> {
         // SAFETY: the job's process has been reaped, and the next starts only after this returns.
         let records = unsafe { self.journal.contents() };
-        Ok(protocol::send(self.socket, [&postcard::to_stdvec(reply)?, records])?)
+        Ok(protocol::send(self.socket, [&postcard::to_vec(reply)?, records])?)
     }
 }

@@ -53,7 +53,7 @@ impl Workers {
         &self,
         job: &Job,
     ) -> Result<Ended<Record>> {
-        let request = postcard::to_stdvec(job).context("cannot encode the job")?;
+        let request = postcard::to_vec(job).context("cannot encode the job")?;
         let idle = self.idle().pop();
         let mut worker =
             idle.map_or_else(|| Worker::spawn(&self.env), Ok).context("cannot start a worker")?;

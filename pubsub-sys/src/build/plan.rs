@@ -98,7 +98,7 @@ impl Plan {
 
         Ok(Self {
             given_includes: includes.split_off(layout.includes.len()),
-            our_sources: [&[platform.api.clone()], &platform.sources[..]].concat(),
+            our_sources: [std::slice::from_ref(&platform.api), &platform.sources[..]].concat(),
             layout,
             platform,
             bundled,

@@ -2,7 +2,7 @@
 
 use client_api::Figure;
 use conform_sandbox::printable;
-use horrorshow::{RenderOnce, owned_html};
+use maud::{Html, html};
 use serde::Serialize;
 
 /// It is no part of the verdict, so a failure to measure it is only told.
@@ -59,17 +59,17 @@ impl Footprint {
             .collect()
     }
 
-    pub(super) fn section(&self) -> impl RenderOnce {
-        owned_html! {
-            @ if !self.is_absent() {
+    pub(super) fn section(&self) -> Html {
+        html! {
+            @if !self.is_absent() {
                 section {
-                    h2 : "Footprint";
-                    @ if let Some(error) = &self.error {
-                        p(class = "caveat") : format_args!("Not measured: {error}");
+                    h2 { "Footprint" }
+                    @if let Some(error) = &self.error {
+                        p class="caveat" { (format_args!("Not measured: {error}")) }
                     }
                     dl {
-                        @ for Figure { name, value, unit } in &self.figures {
-                            dt : name; dd : format_args!("{value} {unit}");
+                        @for Figure { name, value, unit } in &self.figures {
+                            dt { (name) } dd { (format_args!("{value} {unit}")) }
                         }
                     }
                 }

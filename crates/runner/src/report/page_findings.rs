@@ -1,6 +1,6 @@
 //! The findings in `report.html`.
 
-use horrorshow::{RenderOnce, owned_html};
+use maud::{Html, html};
 
 use super::case::{CaseRow, CaseVerdict};
 use super::json::{FindingRow, Report};
@@ -28,30 +28,30 @@ impl Report {
         self.findings.iter().filter(is_listed).collect()
     }
 
-    pub(super) fn open_findings(&self) -> impl RenderOnce {
+    pub(super) fn open_findings(&self) -> Html {
         self.finding_section("Open findings", Status::Open)
     }
 
-    pub(super) fn other_findings(&self) -> impl RenderOnce {
-        owned_html! {
-            : self.finding_section("Findings that were not exercised in full", Status::NotExercised);
-            : self.finding_section("Hardened findings", Status::Hardened);
+    pub(super) fn other_findings(&self) -> Html {
+        html! {
+            (self.finding_section("Findings that were not exercised in full", Status::NotExercised))
+            (self.finding_section("Hardened findings", Status::Hardened))
         }
     }
 
-    fn finding_section(&self, title: &str, status: Status) -> impl RenderOnce {
+    fn finding_section(&self, title: &str, status: Status) -> Html {
         let findings = self.findings_shown_as(status);
-        owned_html! {
-            @ if !findings.is_empty() {
-                section(id = status.name()) {
-                    : heading(title, findings.len());
-                    div(class = "list") { @ for finding in findings { : self.folded_finding(finding); } }
+        html! {
+            @if !findings.is_empty() {
+                section id=(status.name()) {
+                    (heading(title, findings.len()))
+                    div class="list" { @for finding in findings { (self.folded_finding(finding)) } }
                 }
             }
         }
     }
 
-    fn folded_finding(&self, finding: &FindingRow) -> impl RenderOnce {
+    fn folded_finding(&self, finding: &FindingRow) -> Html {
         let is_open = finding.shown_as() == Status::Open;
         let own = || self.cases.iter().filter(|case| case.finding == Some(finding.id));
         let is_expected =
@@ -71,28 +71,28 @@ impl Report {
         };
         let advice =
             [("reaches", finding.reaches), ("to avoid it", finding.avoid), ("fix", finding.fix)];
-        owned_html! {
+        html! {
             details {
                 summary {
-                    span(class = format_args!("tag {}", if is_open { finding.severity.name() } else { "" })) : finding.severity.name();
-                    span(class = "what") {
-                        b : finding.id; : " "; : prose(finding.title);
-                        @ if let Some(note) = note { small : prose(note); }
-                        @ if let Some(reason) = finding.reason.as_ref().filter(|_| is_open) {
-                            small { : "Kept open: "; : reason; }
+                    span class=(format_args!("tag {}", if is_open { finding.severity.name() } else { "" })) { (finding.severity.name()) }
+                    span class="what" {
+                        b { (finding.id) } " " (prose(finding.title))
+                        @if let Some(note) = note { small { (prose(note)) } }
+                        @if let Some(reason) = finding.reason.as_ref().filter(|_| is_open) {
+                            small { "Kept open: " (reason) }
                         }
                     }
                 }
-                div(class = "body", id = finding.id) {
-                    p { : (!is_open).then_some("Where it is open: "); : prose(finding.effect); }
-                    @ if is_open {
-                        dl { @ for (label, text) in advice { @ if !text.is_empty() { dt : label; dd : prose(text); } } }
+                div class="body" id=(finding.id) {
+                    p { @if !is_open { "Where it is open: " } (prose(finding.effect)) }
+                    @if is_open {
+                        dl { @for (label, text) in advice { @if !text.is_empty() { dt { (label) } dd { (prose(text)) } } } }
                     }
-                    @ if !expected.is_empty() {
-                        div(class = "list") { @ for case in expected { : folded_case(case); } }
+                    @if !expected.is_empty() {
+                        div class="list" { @for case in expected { (folded_case(case)) } }
                     }
-                    @ if !told_elsewhere.is_empty() {
-                        p(class = "names") { : "It shows in:"; @ for name in told_elsewhere { : case_link(name); } }
+                    @if !told_elsewhere.is_empty() {
+                        p class="names" { "It shows in:" @for name in told_elsewhere { (case_link(name)) } }
                     }
                 }
             }

@@ -1,6 +1,6 @@
 //! The statement matrix in `report.html`.
 
-use horrorshow::{RenderOnce, owned_html};
+use maud::{Html, html};
 
 use super::json::Report;
 use super::matrix::{Row, Standing};
@@ -16,29 +16,29 @@ const STANDINGS: [Standing; 6] = [
 ];
 
 impl Report {
-    pub(super) fn matrix(&self) -> impl RenderOnce {
+    pub(super) fn matrix(&self) -> Html {
         let with = |standing| self.statements.iter().filter(move |row| row.verdict == standing);
         let groups = STANDINGS.map(|standing| (standing, with(standing).count()));
         let groups = move || groups.into_iter().filter(|(_, count)| *count > 0);
-        owned_html! {
-            : heading("Statements that bind a client", self.statements.len());
-            nav(class = "matrix") {
-                @ for row in &self.statements {
-                    a(class = row.verdict.class(), href = format_args!("#{}", row.id), title = format_args!("{}: {}", row.verdict.words(), row.summary)) {
-                        : row.id.trim_start_matches("MQTT-");
-                        : row.indirect.then_some("*");
+        html! {
+            (heading("Statements that bind a client", self.statements.len()))
+            nav class="matrix" {
+                @for row in &self.statements {
+                    a class=(row.verdict.class()) href=(format_args!("#{}", row.id)) title=(format_args!("{}: {}", row.verdict.words(), row.summary)) {
+                        (row.id.trim_start_matches("MQTT-"))
+                        @if row.indirect { "*" }
                     }
                 }
             }
-            p(class = "quiet") : "* Seen only indirectly. A violation counts even if the ledger expects it.";
-            div(class = "list") {
-                @ for (standing, count) in groups() {
+            p class="quiet" { "* Seen only indirectly. A violation counts even if the ledger expects it." }
+            div class="list" {
+                @for (standing, count) in groups() {
                     details {
                         summary {
-                            span(class = format_args!("tag {}", standing.class())) : count;
-                            span(class = "what") { b : standing.words(); : standing.meaning(); }
+                            span class=(format_args!("tag {}", standing.class())) { (count) }
+                            span class="what" { b { (standing.words()) } (standing.meaning()) }
                         }
-                        @ for row in with(standing) { : statement(row); }
+                        @for row in with(standing) { (statement(row)) }
                     }
                 }
             }
@@ -46,19 +46,19 @@ impl Report {
     }
 }
 
-fn statement(row: &Row) -> impl RenderOnce {
+fn statement(row: &Row) -> Html {
     let passed = row.cases.iter().filter(|name| !row.failed_cases.contains(name));
-    owned_html! {
-        div(class = "statement", id = row.id) {
+    html! {
+        div class="statement" id=(row.id) {
             p {
-                b : row.id; : " ";
-                @ if row.indirect { span(class = "tag") : "indirect"; : " "; }
-                : row.summary;
+                b { (row.id) } " "
+                @if row.indirect { span class="tag" { "indirect" } " " }
+                (row.summary)
             }
-            @ if let Some(reason) = &row.reason { p(class = "caveat") : prose(reason); }
-            p(class = "names") {
-                @ for name in &row.failed_cases { : case_link(name); }
-                @ for name in passed { code { : "✓ "; : name; } }
+            @if let Some(reason) = &row.reason { p class="caveat" { (prose(reason)) } }
+            p class="names" {
+                @for name in &row.failed_cases { (case_link(name)) }
+                @for name in passed { code { "✓ " (name) } }
             }
         }
     }

@@ -158,8 +158,7 @@ fn check([before, opcode, after, then]: [u16; 4]) -> Check {
         0x9509 => Check::IndirectCall,
         0x9409 => Check::IndirectJump,
         0x95c8 => Check::LoadFlash,
-        RESERVE => Check::Nothing,
-        0xd000..=0xdfff => Check::Call,
+        0xd000..=0xdfff if opcode != RESERVE => Check::Call,
         _ if is_far(opcode) && opcode & 2 != 0 => Check::Call,
         _ if opcode & 0xfe0f == 0xbe0d => Check::SetStack(register),
         _ if opcode & 0xd000 == 0x8000 => {
