@@ -29,8 +29,12 @@ pub fn workspace() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
 }
 
+/// Cargo names a binary's path only to the tests of its own package.
 pub fn binary() -> PathBuf {
-    std::env::current_exe().unwrap().parent().unwrap().with_file_name("pubsub-conform")
+    let test = std::env::current_exe().unwrap();
+    let found =
+        test.ancestors().map(|folder| folder.join("pubsub-conform")).find(|it| it.is_file());
+    found.expect("`cargo build` has made the binary")
 }
 
 /// Whether this comes to hold within half a minute.

@@ -138,7 +138,8 @@ fn bounds_the_time_for_a_packet(t: &Test) -> Outcome {
 /// The same holds for a packet that is not a message.
 #[case(finding = "F-03-deadline")]
 fn bounds_the_time_for_an_answer(t: &Test) -> Outcome {
-    pairwise!(t; packet = [suback(77, &[0]), unsuback(77)], sink = Sink::all(t));
+    let endless = header(0x90, 1 << 27).then(abc(4));
+    pairwise!(t; packet = [suback(77, &[0]), unsuback(77), endless], sink = Sink::all(t));
     let client = connected_with(t, Buffer::Default, sink)?;
     t.step(Stimulus::send(packet).trickled(1, t.timeout() * 9 / 10));
     client.run(4 * t.timeout());

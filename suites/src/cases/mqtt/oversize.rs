@@ -37,9 +37,8 @@ fn closes_on_the_declared_length(t: &Test) -> Outcome {
     // The first two are small once they have been cut to 16 or 24 bits, and the last is negative.
     let lengths = [(1 << 24) + 40, 1 << 27, 268_435_455];
     let first_byte = t.each("first byte", [0x30, 0x32, 0x3b, 0x90, 0x40, 0xd0]);
-    // A stream takes a payload of any size, but nothing of another type of packet.
-    let is_apt = |sink: &Sink| first_byte >> 4 != 3 || !sink.has_stream();
-    pairwise!(t; length = lengths, sink = Sink::all(t).into_iter().filter(is_apt));
+    // A stream takes a payload of any size, and only F-03-deadline then bounds a packet.
+    pairwise!(t; length = lengths, sink = Sink::all(t).into_iter().filter(|sink| !sink.has_stream()));
     let client = connected_with(t, Buffer::Default, sink)?;
     t.send(header(first_byte, length).then(field("a")));
     t.step(Stimulus::send(abc(8)).trickled(1, t.timeout() / 2));

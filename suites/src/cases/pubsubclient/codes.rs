@@ -66,10 +66,16 @@ fn huge_write_count_is_a_failure(t: &Test) -> Outcome {
 #[case(finding = "F-70", needs(Streaming))]
 fn huge_write_count_fails_a_streamed_write(t: &Test) -> Outcome {
     t.each_quirk([-1, -9999].map(Quirk::WriteFailsWith));
-    let writes = [(Extension::WriteByte(b'h').into(), 1), (Call::write("hi"), 2)];
+    // The longest fills any buffer that holds writes back.
+    let most = t.defaults().buffer + 2;
+    let writes = [
+        (Extension::WriteByte(b'h').into(), 1),
+        (Call::write("hi"), 2),
+        (Call::write(abc(most)), most as i64),
+    ];
     let (write, length) = t.each_named(writes, |(_, length)| format!("{length} at a time"));
     let client = t.connected()?;
-    t.given(|| client.must(Call::begin_publish("a/b", 2)))?;
+    t.given(|| client.must(Call::begin_publish("a/b", most)))?;
     t.step(Fault::BlockWrites(0));
     let count = client.call(write);
     // A client that gathers its writes has not met the link yet.
