@@ -118,7 +118,11 @@ impl Host for Recorder {
     }
     fn read_block(&self, _: u8, size: usize) -> Result<Vec<u8>, i32> {
         let inbound = &mut *self.inbound.borrow_mut();
-        if inbound.is_empty() { Err(-1) } else { Ok(inbound.drain(..size.min(inbound.len())).collect()) }
+        if inbound.is_empty() {
+            Err(-1)
+        } else {
+            Ok(inbound.drain(..size.min(inbound.len())).collect())
+        }
     }
     fn peek(&self, _: u8) -> i32 {
         self.inbound.borrow().front().copied().map_or(-1, i32::from)

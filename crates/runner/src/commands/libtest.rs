@@ -1,6 +1,9 @@
 //! Tells a run in libtest's words, which cargo, nextest and editors know.
 
+use std::cmp::Reverse;
+
 use conform_harness::Case;
+use conform_sandbox::printable;
 use libtest_mimic::{Arguments, Completion, Trial};
 
 use crate::cli::Options;
@@ -9,6 +12,10 @@ use crate::report::{Run, field};
 
 /// How many of the other cases with one cause are named.
 const MOST_NAMED: usize = 3;
+/// `--quiet` explains in full only the causes that fit in this many lines, and always one.
+const QUIET_LINES: usize = 100;
+/// How many of the causes that it then leaves out get a line.
+const MOST_LISTED: usize = 12;
 
 /// For listing and filtering, which never run it.
 fn named(name: &str) -> Trial {
@@ -26,37 +33,61 @@ pub fn list<'a>(options: &Options, names: impl Iterator<Item = &'a str>) {
     );
 }
 
-/// Each cause of a red verdict is explained once, under its clearest case. `--quiet` leaves its other cases out.
-pub fn trials(options: &Options, run: &Run, name: impl Fn(&Case) -> String) -> Vec<Trial> {
+/// What to say of each red case. A cause is explained once, under its clearest case.
+///
+/// `--quiet` leaves its other cases out. One fault can fail checks of many kinds, so it also gives
+/// the lesser causes a line each, once the graver ones have filled a screen.
+fn messages(options: &Options, run: &Run, name: impl Fn(&Case) -> String) -> Vec<Option<String>> {
+    let in_full = options.is_json() || options.is_verbose();
+    let is_brief = options.is_quiet() && !in_full;
     let mut messages = vec![None; run.selected.len()];
-    for group in run.groups() {
+    let (mut groups, mut lines, mut lesser) = (run.groups(), 0, Vec::new());
+    groups.sort_by_key(|group| Reverse(run.selected[group[0]].shown().map(|(_, it)| it.gravity())));
+    for group in &groups {
         let names: Vec<_> = group.iter().map(|index| name(run.selected[*index].case())).collect();
-        for index in &group[1..] {
-            let in_full = options.is_json() || options.is_verbose();
-            messages[*index] = if in_full {
-                Some(run.explain(&run.selected[*index]))
-            } else {
-                (!options.is_quiet()).then(|| format!("The same cause as {}.", names[0]))
-            };
+        for index in group[1..].iter().filter(|_| !is_brief) {
+            let same = || format!("The same cause as {}.", names[0]);
+            messages[*index] =
+                Some(if in_full { run.explain(&run.selected[*index]) } else { same() });
         }
-        let more = if names.len() > MOST_NAMED + 1 { ", ..." } else { "" };
-        let also = (names.len() > 1).then(|| {
-            format!(
-                "{} more cases with this cause: {}{more}",
-                names.len() - 1,
-                names[1..names.len().min(MOST_NAMED + 1)].join(", ")
-            )
-        });
-        messages[group[0]] = Some(
-            format!(
-                "{}\n{}",
-                run.explain(&run.selected[group[0]]).trim_end(),
-                field("also", &also.unwrap_or_default())
-            )
-            .trim_end()
-            .into(),
-        );
+        let clearest = &run.selected[group[0]];
+        let message =
+            format!("{}\n{}", run.explain(clearest).trim_end(), field("also", &also(&names[1..])));
+        // libtest adds three lines of its own.
+        let with_it = lines + message.lines().count() + 3;
+        if is_brief && lines > 0 && with_it > QUIET_LINES {
+            let advice = clearest.red().and_then(|red| red.advice.lines().next());
+            let gist = clearest
+                .shown()
+                .map(|(_, it)| format!("expected {}; got {}", it.expected, it.actual));
+            let gist = gist.unwrap_or_else(|| advice.unwrap_or_default().into());
+            lesser.push(format!("\n    {}: {gist:.120}", names[0]));
+        } else {
+            (lines, messages[group[0]]) = (with_it, Some(message.trim_end().to_owned()));
+        }
     }
+    if let Some(last) = messages.iter_mut().flatten().last().filter(|_| !lesser.is_empty()) {
+        let listed = lesser[..lesser.len().min(MOST_LISTED)].concat();
+        *last += &printable(&format!(
+            "\n\n{} more failures, which a run without --quiet explains:{listed}",
+            lesser.len()
+        ));
+    }
+    messages
+}
+
+fn also(others: &[String]) -> String {
+    let (count, more) = (others.len(), if others.len() > MOST_NAMED { ", ..." } else { "" });
+    let named = others[..count.min(MOST_NAMED)].join(", ");
+    if count == 0 {
+        String::new()
+    } else {
+        format!("{count} more cases with this cause: {named}{more}")
+    }
+}
+
+pub fn trials(options: &Options, run: &Run, name: impl Fn(&Case) -> String) -> Vec<Trial> {
+    let messages = messages(options, run, &name);
     let trials =
         run.selected.iter().zip(messages).filter_map(|(judged, message): (_, Option<String>)| {
             let case = judged.case();
