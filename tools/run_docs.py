@@ -28,8 +28,8 @@ def commands(shell: str, clone: Path) -> Iterator[str]:
     for line in shell.splitlines():
         command, _, remark = line.partition(" # ")
         command = command.replace("--git URL", f"--git file://{clone}").strip()
-        # CI runs that one itself, and it takes minutes.
-        if command == "make check":
+        # CI runs the tests itself, and has installed the packages.
+        if command == "make check" or command.startswith("sudo apt-get install "):
             continue
         is_red = remark.startswith("red")
         yield f"{command} && exit 1 || [ $? = {RED} ]" if is_red else command
