@@ -11,10 +11,6 @@ use conform_runner::Program;
 pub use conform_subjects::pubsubclient::defect_define;
 use conform_subjects::{pubsubclient, rumqttc};
 
-/// In a worker, `malloc` is ASan's. Staying off it is faster, and leaves its heap to the library.
-#[global_allocator]
-static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;
-
 pub fn program() -> Program {
     let kinds = vec![pubsubclient::KIND, rumqttc::KIND];
     Program {

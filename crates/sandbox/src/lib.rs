@@ -15,6 +15,8 @@ mod output;
 #[allow(unsafe_code)]
 mod process;
 mod protocol;
+#[allow(unsafe_code)]
+mod reports;
 mod symbolize;
 #[allow(unsafe_code)]
 mod worker;

@@ -1,7 +1,4 @@
-//! Ending processes. `kill_group` and `exit_now` are safe in a signal handler.
-
-use std::ffi::{c_char, c_int, c_void};
-use std::mem::transmute;
+//! Ending processes. All but the flush is safe in a signal handler.
 
 use nix::sys::signal::{SIGKILL, killpg};
 use nix::unistd::Pid;
@@ -20,26 +17,4 @@ pub fn exit_now(status: i32) -> ! {
 pub fn flush_c_streams() {
     // SAFETY: a null stream stands for all of them.
     unsafe { libc::fflush(std::ptr::null_mut()) };
-}
-
-/// A sanitizer lists the process's modules for its first report, which costs more than all the rest
-/// of a crash. Asked once in the worker, it has the list in every job.
-pub fn list_modules_for_reports() {
-    type Locate = unsafe extern "C" fn(*const c_void, *mut c_char, usize, *mut usize) -> c_int;
-    // SAFETY: the name is a C string.
-    let locate = unsafe {
-        libc::dlsym(libc::RTLD_DEFAULT, c"__sanitizer_get_module_and_offset_for_pc".as_ptr())
-    };
-    if !locate.is_null() {
-        let (mut name, mut offset) = ([0; 1], 0);
-        // SAFETY: `common_interface_defs.h` declares it so, and it writes no more than the size given.
-        unsafe {
-            transmute::<*mut c_void, Locate>(locate)(
-                locate,
-                name.as_mut_ptr(),
-                name.len(),
-                &mut offset,
-            )
-        };
-    }
 }

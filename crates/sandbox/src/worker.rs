@@ -11,9 +11,9 @@ use nix::unistd::{ForkResult, close, dup2_stdin};
 use serde::de::DeserializeOwned;
 
 use super::journal::Journal;
-use super::limits;
-use super::process::{exit_now, flush_c_streams, list_modules_for_reports};
+use super::process::{exit_now, flush_c_streams};
 use super::protocol::{self, Reply, Stop, WORKER_MARKER};
+use super::{limits, reports};
 
 unsafe extern "C" {
     #[cfg_attr(target_vendor = "apple", link_name = "__stdoutp")]
@@ -42,7 +42,7 @@ pub unsafe fn serve<Job: DeserializeOwned, Prepared>(
             let reply =
                 postcard::from_bytes(&request).context("cannot decode the job").and_then(|job| {
                     let prepared = limits::preparing(|| prepare(&job))?;
-                    list_modules_for_reports();
+                    reports::list_modules();
                     worker.fork(|| run(job, prepared, worker.journal))
                 });
             worker.send(&reply.unwrap_or_else(|error| Reply::Refused(format!("{error:#}"))))?;
@@ -71,6 +71,7 @@ impl Worker {
         // The lines that a library prints must survive its crash.
         // SAFETY: `serve` requires that nothing has used C's `stdout` yet.
         unsafe { libc::setvbuf(stdout, std::ptr::null_mut(), libc::_IOLBF, 0) };
+        reports::fill_the_unread_log()?;
         let journal = Journal::map()?;
         limits::install(journal, socket.as_fd())?;
         Ok(Self { socket, journal })

@@ -4,3 +4,8 @@
 
 pub mod pubsubclient;
 pub mod rumqttc;
+
+/// In a worker, `malloc` is ASan's. Staying off it is faster, and leaves its heap to the library.
+/// Its code is generic, so it is declared in a crate that even `cargo test` optimises.
+#[global_allocator]
+static ALLOCATOR: dlmalloc::GlobalDlmalloc = dlmalloc::GlobalDlmalloc;

@@ -45,18 +45,24 @@ pub enum Worse {
     MoreSkipped,
 }
 
-/// Each table's heading, and its other lines.
-fn sections<'a>(text: &'a str, path: &Path) -> Result<Vec<(&'a str, Vec<&'a str>)>> {
+/// Each table's heading, and its other lines. Most runs want `only` one table of many.
+fn sections<'a>(
+    text: &'a str,
+    path: &Path,
+    only: Option<&str>,
+) -> Result<Vec<(&'a str, Vec<&'a str>)>> {
     let mut sections: Vec<(_, Vec<_>)> = Vec::new();
-    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..);
+    let lines = text.trim_start_matches('\u{feff}').lines().map(str::trim_ascii).zip(1..);
     for (line, number) in lines.filter(|(line, _)| !line.is_empty() && !line.starts_with('#')) {
-        let counts =
-            line.split_whitespace().nth(1).is_some_and(|skipped| skipped.parse::<usize>().is_ok());
+        let counts = || {
+            line.split_whitespace().nth(1).is_some_and(|skipped| skipped.parse::<usize>().is_ok())
+        };
         match sections.last_mut() {
             _ if line.starts_with('[') => sections.push((line, Vec::new())),
+            Some((opening, _)) if only.is_some_and(|wanted| wanted != *opening) => {}
             last => {
                 ensure!(
-                    counts && last.is_some(),
+                    counts() && last.is_some(),
                     "{}:{number}: this is not what --bless writes; remove the file, and run with --bless",
                     file::shown(path)
                 );
@@ -93,10 +99,8 @@ fn skipped(observation: &Observation) -> usize {
 impl Recorded {
     /// Empty unless the table was blessed with just these defines.
     pub fn read(text: &str, path: &Path, table: &Table) -> Result<Self> {
-        let own = sections(text, path)?
+        let cases = sections(text, path, Some(&heading(table, &table.defines)))?
             .into_iter()
-            .filter(|(opening, _)| *opening == heading(table, &table.defines));
-        let cases = own
             .flat_map(|(_, cases)| cases)
             .filter_map(|line| line.split_once(char::is_whitespace));
         Ok(Self(cases.map(|(name, rest)| (name.into(), rest.into())).collect()))
@@ -114,7 +118,7 @@ impl Recorded {
             heading(table, &table.defines),
             Vec::from_iter(self.0.iter().map(|(name, rest)| format!("{name} {rest}"))),
         );
-        let mut sections = sections(text, path)?;
+        let mut sections = sections(text, path, None)?;
         sections.retain(|(opening, _)| !opening.starts_with(&heading(table, &[])));
         sections.push((&own, cases.iter().map(String::as_str).collect()));
         sections.sort();

@@ -87,7 +87,12 @@ fn expect_not_spliced(t: &Test, packets: &[Outbound], first: usize) -> Outcome {
     let began = t.network.now();
     let reported = outbound.provoke(client);
     let took = t.network.now() - began;
-    expect_finished_or_given_up(t, client, |id| outbound.packet(t, id), reported, sequel)?;
+    let packet = |id: u16| match outbound {
+        // Which keep-alive it announces is the baseline's to judge.
+        Outbound::Connect => connect(CLIENT_ID, id),
+        _ => outbound.packet(t, id),
+    };
+    expect_finished_or_given_up(t, client, packet, reported, sequel)?;
     // On a link that stays blocked, a client may go on trying until its time-out.
     if outbound == Outbound::Connect && shortage != Shortage::ForGood {
         expect_within("the time that connect() takes", took, 0..=t.timeout() / 2)?;
