@@ -295,7 +295,7 @@ impl Test {
 
     fn run(&self, time: Millis) -> bool {
         let network = &self.network;
-        let end = network.now() + time;
+        let (end, mut pinging_turns) = (network.now() + time, 0);
         loop {
             // Some clients act on a packet in the loop() after the one that read it.
             let before = (network.unread(), network.bytes_read());
@@ -309,11 +309,11 @@ impl Test {
                 return false;
             }
             let now = network.now();
-            // One that rests, and pings in every loop(), always has an answer to read.
-            if now > end + 60_000 && before.0 <= 2 && network.unread() <= 2 {
-                return true;
-            }
-            if network.bytes_read() == before.1 && network.unread() <= before.0 {
+            // One that pings in every loop() always has an answer to read, and is idle all the same.
+            pinging_turns =
+                if (before.0, network.unread()) == (2, 2) { pinging_turns + 1 } else { 0 };
+            if pinging_turns > 2 || network.bytes_read() == before.1 && network.unread() <= before.0
+            {
                 if now >= end {
                     self.application.model.borrow_mut().ran(time, network);
                     return true;

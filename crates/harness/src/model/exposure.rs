@@ -38,7 +38,8 @@ pub struct Exposure {
     packet_began: Millis,
     last_loop: Millis,
 
-    has_received_qos: bool,
+    /// A PUBLISH has come that calls for an acknowledgement, or for closing.
+    owes_an_answer: bool,
     /// The last connection ended with ids in flight.
     left_unfinished: bool,
     /// The QoS 2 ids whose PUBREL has not come, on any connection.
@@ -190,13 +191,14 @@ impl Exposure {
         self.declared(packet, setup);
         let is_connack = arrival.checked.is_ok() && packet[0] == 0x20 && packet.len() == 4;
         let (is_publish, qos) = (packet[0] >> 4 == 3, packet[0] >> 1 & 3);
-        self.has_received_qos |= is_publish && qos > 0;
+        let needs_an_answer = is_publish && (qos > 0 || arrival.checked.is_err());
+        self.owes_an_answer |= needs_an_answer;
         self.meet([
             (FalseConnack, arrival.is_first && !is_connack),
             (MalformedControl, !is_publish && !arrival.is_first && arrival.checked.is_err()),
             (Qos2, is_publish && qos == 2),
             (Qos3, is_publish && qos == 3),
-            (NoCallback, is_publish && qos > 0 && !setup.has_callback),
+            (NoCallback, needs_an_answer && !setup.has_callback),
         ]);
         match wire::decode(packet).map(|decoded| decoded.body) {
             Ok(Body::Publish(publish)) => {
@@ -312,10 +314,10 @@ impl Exposure {
             }
             SetServer(server) => self.server(server),
             // The message may still be unread.
-            SetCallback(false) => self.meet([(NoCallback, self.has_received_qos)]),
+            SetCallback(false) => self.meet([(NoCallback, self.owes_an_answer)]),
 
             CopyClient { .. } | AssignTemporary | AssignToOther | AssignToSecond | AssignToSelf => {
-                self.meet([(Copied, true)])
+                self.meet([(Copied, true), (PartialConstructor, *extension == AssignTemporary)])
             }
             BeginPublish { topic, length, .. } => self.unbuffered(topic, *length, setup),
             EndPublish => {
