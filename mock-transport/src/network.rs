@@ -112,6 +112,14 @@ impl Network {
         self.0.borrow().connection.as_ref()?.next_event()
     }
 
+    /// Whether anything but a PINGRESP is still to come. A client may always have one of those on its way.
+    pub fn has_more_to_come(&self) -> bool {
+        self.with_connection(|connection| {
+            connection.on_the_way.iter().any(|(_, piece)| piece[..] != [0xd0, 0])
+                || connection.closes_at.or(connection.paused_until).is_some()
+        })
+    }
+
     /// How many scripted answers no request has drawn yet.
     pub fn unused_answers(&self) -> usize {
         self.0.borrow().broker.scripted.len()

@@ -68,6 +68,7 @@ pub fn play(t: &Test, scenario: &Scenario) -> Outcome {
     while let Some(at) = t
         .network
         .next_event()
+        .filter(|_| t.network.has_more_to_come())
         .filter(|_| may_run() && t.network.now() < LONGEST_POLLED && t.expect_lawful().is_ok())
     {
         if t.step(Step::Run(at - t.network.now())) == 0 {
@@ -81,7 +82,7 @@ pub fn play(t: &Test, scenario: &Scenario) -> Outcome {
     if is_waiting
         && (t.network.unused_answers() > 0
             || t.network.unread() > 0
-            || t.network.next_event().is_some())
+            || t.network.has_more_to_come())
     {
         t.not_exercised("the client never read the bytes of an `rx` or an `answer`: add the call or the `run` that makes it");
     }

@@ -310,9 +310,11 @@ impl Test {
             }
             let now = network.now();
             // One that pings in every loop() always has an answer to read, and is idle all the same.
-            pinging_turns =
-                if (before.0, network.unread()) == (2, 2) { pinging_turns + 1 } else { 0 };
-            if pinging_turns > 2 || network.bytes_read() == before.1 && network.unread() <= before.0
+            let has_read_a_pong =
+                network.bytes_read() == before.1 + 2 && network.unread() >= before.0;
+            pinging_turns = if has_read_a_pong { pinging_turns + 1 } else { 0 };
+            if pinging_turns > 2 + network.unread()
+                || network.bytes_read() == before.1 && network.unread() <= before.0
             {
                 if now >= end {
                     self.application.model.borrow_mut().ran(time, network);

@@ -39,6 +39,16 @@ fn an_example_is_red_with_its_defect(#[case] name: &str, #[case] define: &str, #
     replay(&User::new(), &subject, example).ends(RED).says(sign);
 }
 
+#[rstest]
+fn a_client_that_pings_in_every_loop_gets_a_short_verdict(#[values(0, 1)] latency: u8) {
+    let user = User::with_library();
+    user.edit("lib/connection.cpp", "now - lastSent_ >= interval_", "!awaitingPong_");
+    user.write("idle.scenario", format!("connect \"n1\"\nlatency {latency}ms\nrun 100ms\n"));
+    let run = user.run("--library lib --replay idle.scenario").says("PINGREQ");
+    assert!(run.text.lines().count() < 5000);
+    run.never_says("verdict: RED");
+}
+
 #[test]
 fn a_scenario_runs_on_rumqttc_too() {
     let example = workspace().join("examples/conversation.scenario");

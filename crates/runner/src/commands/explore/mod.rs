@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use conform_explore::{Backlog, Cause, shrink};
 use conform_harness::sweep::Sweep;
 use conform_harness::{Failure, Finding, Point, notation};
+use mock_transport::Event;
 
 use crate::executor::Executor;
 use crate::report::{field, heading};
@@ -150,7 +151,9 @@ impl Explorer<'_> {
     /// Shrinks a failure and files it.
     fn examine(&self, cause: &Cause, number: u64) -> Result<()> {
         let (seed, began) = (self.target.options.seed, Instant::now());
-        let timeline = self.alone(self.scenarios(number, 1), true)?.timeline;
+        let mut timeline = self.alone(self.scenarios(number, 1), true)?.timeline;
+        // What the client did may be longer than a scenario may be.
+        timeline.0.retain(|entry| matches!(entry.event, Event::Step(_)));
         let scenario =
             shrink(notation::parse(timeline.to_string().as_bytes())?.scenario, |candidate| {
                 let fails = |point: Point| {
