@@ -106,7 +106,11 @@ impl Link {
             } else {
                 byte = connection.take_byte();
             }
-        } else if world.connection.as_ref().is_some_and(|open| open.is_cut) {
+        } else if world
+            .connection
+            .as_ref()
+            .is_some_and(|it| it.is_cut || it.down && it.is_read_in_part())
+        {
             world.show(Traffic::FailedRead);
         }
         if byte.is_some() {
