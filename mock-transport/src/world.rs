@@ -137,6 +137,15 @@ impl World {
                 self.show(Traffic::Down);
                 self.record(|| Event::Fault("the link goes down".into()));
             }
+        } else if let Some(closed) = &mut self.connection
+            && closed.strikes(Fault::DropAfterReading(0))
+        {
+            // What the broker sent before it closed is lost too.
+            closed.is_cut = closed.is_read_in_part();
+            closed.unread.clear();
+            if closed.is_cut {
+                self.show(Traffic::Cut);
+            }
         }
     }
 
