@@ -7,10 +7,11 @@ use crate::user::*;
 const CONNECTS: &str = "if (connected()) return true;";
 
 #[rstest]
-#[case::a_leak("static void* volatile kept; kept = malloc(8);")]
-#[case::a_crash_in_some_cases("if (user) abort();")]
-#[case::a_wrong_byte("keepAliveSeconds_ = 7;")]
-fn one_fault_is_told_briefly_and_can_be_accepted(#[case] fault: &str) {
+#[case::a_leak("static void* volatile kept; kept = malloc(8);", 0)]
+#[case::a_crash_in_some_cases("if (user) abort();", 0)]
+// This one also has F-43 and F-59, which ask for a keep-alive of 0 and for a long one.
+#[case::a_wrong_byte("keepAliveSeconds_ = 7;", 2)]
+fn one_fault_is_told_briefly_and_can_be_accepted(#[case] fault: &str, #[case] findings: usize) {
     let user = User::with_library();
     user.run("--library lib --bless").ends(GREEN);
     user.edit("lib/connection.cpp", CONNECTS, &format!("{fault}\n{CONNECTS}"));
@@ -19,7 +20,8 @@ fn one_fault_is_told_briefly_and_can_be_accepted(#[case] fault: &str) {
     assert!(run.text.lines().count() <= 150, "{}", run.text);
 
     user.run("--library lib --bless --accept 'as found'").ends(GREEN);
-    user.run("--library lib").ends(GREEN).says("as found").never_says("open findings (");
+    user.run("--library lib").ends(GREEN).says("as found");
+    assert_eq!(user.read("findings.toml").matches("\"open\"").count(), findings);
     user.copy_reference("lib");
     user.run("--library lib --quiet").ends(RED).says("Unexpected pass");
 }

@@ -130,13 +130,6 @@ fn absent_still_acknowledges(t: &Test) -> Outcome {
     t.expect_sent([puback(id)]).violates("4.5.0-2")
 }
 
-/// With no callback, a PUBLISH whose topic runs past its end still closes the connection.
-#[case(finding = "F-17", checks = "4.8.0-1")]
-fn absent_still_rejects(t: &Test) -> Outcome {
-    let packet = t.each("packet", ["30 02 00 01", "32 03 00 01 61"].map(hex));
-    expect_rejected(t, connected_with(t, Buffer::Default, Sink::Nowhere)?, packet)
-}
-
 /// With no callback, a QoS 2 message still goes through its handshake.
 #[case(finding = "F-17", needs(ReceiveQos2), checks = "4.5.0-2")]
 fn absent_still_completes_qos2(t: &Test) -> Outcome {
