@@ -63,7 +63,7 @@ mock_transport::named! {
         IdsWrap = "a full circle of packet ids",
         NullConnect = "a NULL id or will message",
         NullFilter = "a NULL filter",
-        NullText = "a NULL text",
+        NullText = "a NULL topic or text",
         IllegalFlags = "illegal arguments for CONNECT's flags",
         IllegalString = "an illegal string as an argument",
         Inexpressible = "a length that MQTT cannot express",

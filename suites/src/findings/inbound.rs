@@ -37,7 +37,7 @@ pub const FINDINGS: &[Finding] = &[
         severity: High,
         callers_argument: false,
         triggers: &[Oversize],
-        symptoms: &[LostMessage, Unacknowledged, StaysConnected, Hang, Forbidden],
+        symptoms: &[LostMessage, Unacknowledged, StaysConnected, Hang],
         title: "An oversized packet is drained and dropped",
         effect: "`loop()` blocks while up to 256 MiB are read. A QoS 1 message is never acknowledged, so the broker holds it in flight.",
         fix: "Unless a stream takes the payload, either close as soon as header and Remaining Length together exceed the buffer, or skip a modest excess, acknowledge it, and close if one socket time-out passes first. Closing is simpler, but one large retained message then ends every new connection. Skipping stays connected, but the sketch never sees that message.",

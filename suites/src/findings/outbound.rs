@@ -406,10 +406,10 @@ pub const FINDINGS: &[Finding] = &[
         callers_argument: false,
         triggers: &[NullText],
         symptoms: MEMORY,
-        title: "publish() follows a NULL text",
+        title: "publish() follows a NULL topic or text",
         effect: "A sketch that passes NULL to clear a retained message crashes.",
-        fix: "Take NULL as an empty payload, or return false, which leaves the retained message in place.",
-        reaches: "The `publish()` and `publish_P()` that take text, on every board.",
+        fix: "Refuse a NULL topic. Take a NULL payload as an empty one, or return false, which leaves the retained message in place.",
+        reaches: "`publish()` and `publish_P()`, on every board.",
         avoid: "Pass an empty string in place of NULL.",
     },
     Finding {

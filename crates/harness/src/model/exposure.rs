@@ -68,7 +68,8 @@ impl Exposure {
         let is_inside_a_packet = !session.arriving().is_empty();
         match traffic {
             Traffic::Opened => {
-                (self.opened, self.last_arrival, self.is_down) = (Some(now), now, false)
+                (self.opened, self.last_arrival, self.is_down) = (Some(now), now, false);
+                self.stream = None;
             }
             Traffic::Arrived(_) | Traffic::Closed => {
                 self.packet_began = if is_inside_a_packet { self.packet_began } else { now };
@@ -284,6 +285,7 @@ impl Exposure {
                 (MiscountedStream, self.stream.map_or(!is_offline, |lacking| lacking < 0)),
                 (LostStream, is_offline && self.stream.is_some()),
                 (OfflineWrite, is_offline),
+                (NullText, *call == Call::write(Arg::Null)),
             ]);
         }
     }
@@ -387,7 +389,10 @@ impl Exposure {
         let remaining = 2 + self.string(&publish.topic, wire::is_topic) + length;
         self.is_publishing = true;
         self.strings_end_at(HEADER_ROOM + remaining - length, setup);
-        self.meet([(NullText, publish.text && publish.payload == Arg::Null)]);
+        self.meet([(
+            NullText,
+            publish.text && publish.payload == Arg::Null || publish.topic == Arg::Null,
+        )]);
         if let Some(claimed) = publish.claimed {
             let fields = (remaining - length) as u64;
             let was_negative = claimed > setup.settings.board.largest_size() / 2;

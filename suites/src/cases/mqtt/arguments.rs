@@ -3,7 +3,7 @@
 use crate::cases::prelude::*;
 
 /// Overlong forms, surrogates, what lies past U+10FFFF, and stray or missing continuations.
-const NOT_UTF8: [&[u8]; 11] = [
+const NOT_UTF8: [&[u8]; 12] = [
     b"\xc0\xaf",
     b"\xc1\xbf",
     b"\xe0\x9f\xbf",
@@ -15,6 +15,7 @@ const NOT_UTF8: [&[u8]; 11] = [
     b"a\x80b",
     b"\xe2\x82",
     b"\xc3a",
+    b"\xc3\xc3",
 ];
 
 pub fn with_will(topic: impl Into<Arg>) -> Call {

@@ -166,7 +166,7 @@ fn topic_with_a_nul(t: &Test) -> Outcome {
 fn topic_not_utf8(t: &Test) -> Outcome {
     let overlong = ["c0 af", "c0 80", "e0 9f bf", "f0 8f bf bf"];
     let out_of_range = ["ed a0 80", "ed bf bf", "f4 90 80 80", "f8 88 80 80 80", "ff"];
-    let broken = ["80", "61 c3", "c3 61", "e2 82", "e2 82 61", "f0 9d 84"];
+    let broken = ["80", "61 c3", "c3 61", "c3 c3", "e2 82", "e2 82 61", "f0 9d 84"];
     rejects_in_a_topic(t, overlong.into_iter().chain(out_of_range).chain(broken).map(hex))
 }
 

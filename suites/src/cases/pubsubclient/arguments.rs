@@ -33,9 +33,17 @@ fn null_client_id(t: &Test) -> Outcome {
     expect_null_taken_as_empty(t, Connect::new(Arg::Null), 0x02, &[""])
 }
 
-/// A NULL text is published as an empty payload, or refused.
+/// A NULL text is published as an empty payload, or refused. A NULL topic is refused, and a
+/// `write` of NULL takes nothing.
 #[case(finding = "F-55")]
 fn null_text(t: &Test) -> Outcome {
+    if t.each("NULL is", ["the text", "another argument"]) != "the text" {
+        let message = Publish::bytes(Arg::Null, "x");
+        let calls =
+            [message.clone().into(), message.progmem(Memory::Flash).into(), Call::write(Arg::Null)];
+        let call = t.each_offered_call(calls);
+        return t.connected()?.must_refuse(call);
+    }
     let plain = Publish::text("a/b", Arg::Null);
     let retained = plain.clone().retain(true);
     let calls = [plain, retained.clone(), retained.progmem(Memory::Flash)].map(Call::from);

@@ -93,8 +93,15 @@ fn does_not_cut_long_text(t: &Test) -> Outcome {
 #[case(finding = "F-32", needs(PublishP))]
 fn does_not_cut_text_over_64_kib(t: &Test) -> Outcome {
     let (client, text) = (t.connected()?, abc(65_536 + 300));
+    // Whether the header that announces it is right is F-04's to judge.
+    t.without_the_model();
     t.unrecorded("the publish_P", || {
         client.call(Publish::text("a/b", &text).progmem(plainest_memory(t)))
     });
-    expect_all_or_nothing(t, publish("a/b", text))
+    let sent = t.network.take_sent().len();
+    expect(
+        sent == 0 || sent > text.len(),
+        "sends all of it, or nothing",
+        format_args!("{sent} bytes"),
+    )
 }
