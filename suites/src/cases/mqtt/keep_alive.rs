@@ -117,6 +117,8 @@ pub fn expect_gives_up(t: &Test, client: Client) -> Outcome {
 /// When its pings go unanswered the client closes, and can connect again.
 #[case]
 fn closes_on_a_silent_broker(t: &Test) -> Outcome {
+    // On the coarser clock, millis() never shows the exact interval.
+    t.step(Stimulus::ClockTicksBy(t.each("milliseconds to a tick", [1, 7])));
     let client = pinging(t)?;
     expect_gives_up(t, client)?;
     client.expect_reconnects()
