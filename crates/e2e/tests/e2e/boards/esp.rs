@@ -34,7 +34,10 @@ fn the_reference_client_passes_all_but_the_sweeps_of_ids(
 ) {
     let run = User::new().run(&format!("--subject reference --board {board}"));
     let run = run.ends(GREEN).says(" 0 expected failures").says("left to the host");
-    assert!(run.cases("ignored").iter().all(|case| case.starts_with("ids::")), "{}", run.text);
+    let only_for_esp32 = |topic| board != "esp32" && ["flush", "watchdog"].contains(&topic);
+    let skipped = run.cases("ignored");
+    let mut topics = skipped.iter().filter_map(|case| case.split("::").next());
+    assert!(topics.all(|topic| topic == "ids" || only_for_esp32(topic)), "{}", run.text);
 }
 
 #[rstest]
@@ -51,9 +54,9 @@ fn every_variant_is_built_as_the_core_does(
         "static_assert(sizeof(long) == 4 && sizeof(size_t) == 4 && char(-1) > 0 && __cplusplus == {dialect});\n\
          #if !defined({own}) || !defined(ARDUINO_ARCH_{own}) || defined({other}) || defined(__linux__)\n#error\n#endif"
     ));
-    user.run(&format!("--library lib --board {board} transfer:: callback::"))
-        .ends(GREEN)
-        .says(" 0 skipped");
+    for cases in ["transfer::", "callback::"] {
+        user.run(&format!("--library lib --board {board} {cases}")).ends(GREEN).says(" 0 skipped");
+    }
 }
 
 #[test]
@@ -74,7 +77,7 @@ fn a_size_check_that_wraps_near_4_gib_fails_only_on_a_board() {
 #[test]
 #[ignore = "needs g++-multilib"]
 fn flash_is_ordinary_memory_only_on_the_esp32() {
-    let flash = "--subject reference --define DEFECT_BASELINE_FLASH_AS_RAM flash::";
+    let flash = "--subject reference --define DEFECT_F31 --finding F-31";
     User::new().run(&format!("{flash} --board esp32")).ends(GREEN);
     User::new().run(&format!("{flash} --board esp8266")).ends(RED);
 }
@@ -132,7 +135,7 @@ fn the_timeline_has_what_came_just_before_the_end(
 #[ignore = "needs g++-multilib"]
 fn a_static_constructor_that_crashes_leaves_no_verdict() {
     let user = planted("");
-    user.write("lib/early.cpp", "#include <stdlib.h>\nstatic int early = (abort(), 0);\n");
+    user.write("lib/early.cpp", "static int* volatile none;\nint early = *none;\n");
     user.run("--library lib --board esp8266")
         .ends(COULD_NOT_RUN)
         .says("early.cpp")

@@ -53,7 +53,8 @@ fn without_a_32_bit_build_the_library_is_not_blamed() {
 #[ignore = "needs g++-multilib"]
 fn mixed_widths_are_green_with_the_same_ledger_whatever_is_installed() {
     let user = mixing_widths();
-    let bless = "--library lib --bless across_clock_rollover publish::sets_retain";
+    // A run needs one case that is not skipped, and this filter also selects one that never is.
+    let bless = "--library lib --bless keep_alive::pings_a";
     let ledger = || [user.read("findings.toml"), user.read("findings.lock")];
     user.run(bless).ends(GREEN).says(" 0 skipped");
     let with = ledger();
@@ -84,7 +85,7 @@ fn a_true_fault_is_red_on_the_host(#[values(library, mixing_widths)] make: fn() 
 #[ignore = "needs g++-multilib"]
 fn a_scenario_that_wraps_the_clock_is_judged_so_too() {
     let user = mixing_widths();
-    user.write("wrap.scenario", "clock-wraps-in 5s\nconnect \"a\"\nrun 1s\nexpect tx nothing\n");
+    user.write("wrap.scenario", "clock-wraps-in 5s\nconnect \"a\"\nrun 20s\nexpect tx c0 00\n");
     user.run("--library lib --replay wrap.scenario").ends(GREEN);
     run_without_multilib(&user, "--library lib --replay wrap.scenario")
         .ends(COULD_NOT_RUN)
@@ -101,7 +102,7 @@ fn on_a_board_mixed_widths_are_right(#[values("esp8266", "esp32")] board: &str) 
 #[ignore = "needs g++-multilib"]
 fn time_stamps_of_64_bits_fail_only_on_a_board() {
     let user = library();
-    user.edit("lib/PubSubClient.h", "unsigned long lastSent_", "uint64_t lastSent_");
+    user.edit("lib/PubSubClient.h", "unsigned long pingedAt_", "uint64_t pingedAt_");
     user.run(ROLLOVER).ends(GREEN);
     let run = user.run(&format!("{ROLLOVER} --board esp32")).ends(RED);
     assert!(run.cases("FAILED").contains("keep_alive::pings_across_clock_rollover"));
