@@ -41,7 +41,8 @@ check:
 
 # Its tests on the other boards. They need the packages that docs/boards.md names.
 boards:
-	cargo test --workspace --no-fail-fast -- --ignored boards::
+	cargo test --workspace --no-run
+	cargo test --workspace --test e2e -- --ignored boards::
 
 # An archive of the binary, named for its version and this platform.
 dist:
