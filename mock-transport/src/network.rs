@@ -112,6 +112,11 @@ impl Network {
         self.0.borrow().connection.as_ref()?.next_event()
     }
 
+    /// When the last of the bytes that are on their way will arrive.
+    pub fn last_arrival(&self) -> Option<Millis> {
+        self.with_connection(|connection| connection.on_the_way.back().map(|(at, _)| *at))
+    }
+
     /// Whether anything but a PINGRESP is still to come. A client may always have one of those on its way.
     pub fn has_more_to_come(&self) -> bool {
         self.with_connection(|connection| {

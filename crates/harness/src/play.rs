@@ -65,10 +65,12 @@ pub fn play(t: &Test, scenario: &Scenario) -> Outcome {
         }
     })?;
     let may_run = || t.network.is_up() && !t.application.model.borrow().is_streaming();
+    // A PINGRESP that is already on its way may be the scenario's own.
+    let last_scripted = t.network.last_arrival();
     while let Some(at) = t
         .network
         .next_event()
-        .filter(|_| t.network.has_more_to_come())
+        .filter(|at| Some(*at) <= last_scripted || t.network.has_more_to_come())
         .filter(|_| may_run() && t.network.now() < LONGEST_POLLED && t.expect_lawful().is_ok())
     {
         if t.step(Step::Run(at - t.network.now())) == 0 {

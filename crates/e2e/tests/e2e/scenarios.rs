@@ -50,6 +50,13 @@ fn a_client_that_pings_in_every_loop_gets_a_short_verdict(#[values(0, 1)] latenc
 }
 
 #[test]
+fn a_late_pingresp_of_the_scenario_reaches_the_client() {
+    let user = User::new();
+    user.write("late.scenario", "connect \"n1\"\nrx d0 00 after=5s\n");
+    user.run("--subject reference --replay late.scenario").ends(GREEN).says("5000ms  | rx d0 00");
+}
+
+#[test]
 fn a_scenario_runs_on_rumqttc_too() {
     let example = workspace().join("examples/conversation.scenario");
     replay(&User::new(), "--subject rumqttc", example).ends(GREEN).says("| tx 40 02 00 07");
