@@ -121,31 +121,32 @@ impl World {
             }
         }
         self.clock.now = until;
-        if let Some(connection) = self.connection.as_mut().filter(|connection| !connection.down) {
+        self.let_drops_strike();
+    }
+
+    /// A drop loses unread input even if the broker has closed already.
+    fn let_drops_strike(&mut self) {
+        let Some(connection) = &mut self.connection else { return };
+        let was_up = !connection.down;
+        if was_up {
             self.usage.longest_silence =
-                self.usage.longest_silence.max(until - self.usage.last_write);
-            let loses_input = connection.strikes(Fault::DropAfterReading(0));
-            connection.is_cut = loses_input && connection.is_read_in_part();
-            if loses_input {
-                connection.unread.clear();
-            }
-            if loses_input || connection.strikes(Fault::DropAfterWriting(0)) {
-                connection.go_down();
-                if connection.is_cut {
-                    self.show(Traffic::Cut);
-                }
-                self.show(Traffic::Down);
-                self.record(|| Event::Fault("the link goes down".into()));
-            }
-        } else if let Some(closed) = &mut self.connection
-            && closed.strikes(Fault::DropAfterReading(0))
-        {
-            // What the broker sent before it closed is lost too.
-            closed.is_cut = closed.is_read_in_part();
-            closed.unread.clear();
-            if closed.is_cut {
-                self.show(Traffic::Cut);
-            }
+                self.usage.longest_silence.max(self.clock.now - self.usage.last_write);
+        }
+        let loses_input = connection.strikes(Fault::DropAfterReading(0));
+        let goes_down = was_up && (loses_input || connection.strikes(Fault::DropAfterWriting(0)));
+        if loses_input {
+            connection.is_cut = connection.is_read_in_part();
+            connection.unread.clear();
+        }
+        if goes_down {
+            connection.go_down();
+        }
+        if loses_input && connection.is_cut {
+            self.show(Traffic::Cut);
+        }
+        if goes_down {
+            self.show(Traffic::Down);
+            self.record(|| Event::Fault("the link goes down".into()));
         }
     }
 

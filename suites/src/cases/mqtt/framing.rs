@@ -138,10 +138,19 @@ fn bounds_the_time_for_a_packet(t: &Test) -> Outcome {
 /// The same holds for a packet that is not a message.
 #[case(finding = "F-03-deadline")]
 fn bounds_the_time_for_an_answer(t: &Test) -> Outcome {
-    let endless = header(0x90, 1 << 27).then(abc(4));
-    pairwise!(t; packet = [suback(77, &[0]), unsuback(77), endless], sink = Sink::all(t));
+    let sink = t.each("sink", Sink::all(t));
+    // With a stream set, a client may read on past its buffer, and only the deadline then stops it.
+    let oversized = [0x90, 0x40, 0xd0].map(|first| (header(first, 1 << 27), Packet(abc(6).into())));
+    let whole = [suback(77, &[0]), unsuback(77)].map(|packet| (hex(""), packet));
+    let (at_once, slowly) = t.each(
+        "bytes at once and slowly",
+        whole.into_iter().chain(oversized.into_iter().filter(|_| sink.has_stream())),
+    );
     let client = connected_with(t, Buffer::Default, sink)?;
-    t.step(Stimulus::send(packet).trickled(1, t.timeout() * 9 / 10));
+    if !at_once.is_empty() {
+        t.send(at_once);
+    }
+    t.step(Stimulus::send(slowly).trickled(1, t.timeout() * 9 / 10));
     client.run(4 * t.timeout());
     expect_bounded(t)
 }
