@@ -58,6 +58,14 @@ fn skip_an_unanswered_subscribe(t: &Test) -> Outcome {
     expect_recovers(t, client)
 }
 
+/// The id of a message that the broker has not acknowledged is not used again.
+#[case(finding = "F-40", needs(PublishQos1), checks = "2.3.1-2")]
+fn skip_an_unanswered_message(t: &Test) -> Outcome {
+    let client = t.connected()?;
+    t.given(|| unanswered(t, client, "held", 1))?;
+    go_round(t, client, Call::unsubscribe("a"))
+}
+
 /// An id is in use until its PUBCOMP, not only until its PUBREC.
 #[case(finding = "F-40", needs(PublishQos1, PublishQos2), checks = "2.3.1-3")]
 fn skip_an_unfinished_qos2_message(t: &Test) -> Outcome {
