@@ -120,11 +120,16 @@ fn pause_inside(
     bytes: &[u8],
     at: usize,
     pause: Millis,
-    first_call: Option<Call>,
+    reader: Option<Call>,
 ) {
     t.send(&bytes[..at]);
     t.step(Stimulus::send(&bytes[at..]).after(pause));
-    first_call.into_iter().for_each(|call| _ = client.call(call));
+    if let Some(reader) = reader {
+        // It meets the pause, and then what follows it, with no `loop()` between.
+        client.call(reader.clone());
+        t.network.next_event().into_iter().for_each(|at| t.wait(at - t.network.now()));
+        client.call(reader);
+    }
     client.run(pause + TOLERANCE);
 }
 
@@ -143,10 +148,10 @@ fn stall_inside(
     bytes: &[u8],
     at: usize,
     stall: Millis,
-    first_call: Option<Call>,
+    reader: Option<Call>,
 ) {
     let began = t.network.now();
-    pause_inside(t, client, bytes, at, stall, first_call);
+    pause_inside(t, client, bytes, at, stall, reader);
     let has_pinged = wire::packets(&t.network.sent()).any(|packet| *packet == *pingreq());
     if t.network.is_open() && stall < t.timeout() {
         t.not_exercised("the stall is shorter than the time-out");

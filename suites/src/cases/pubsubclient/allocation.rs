@@ -124,7 +124,12 @@ fn in_resize_after_resize(t: &Test) -> Outcome {
 fn calls_without_a_buffer(t: &Test) -> Outcome {
     let message = Publish::bytes("a", "x");
     let publishes = [message.clone().progmem(Memory::Flash), message].map(Call::from);
-    let writes = [Call::write("ab"), Extension::WriteByte(1).into(), Extension::EndPublish.into()];
+    let writes = [
+        Call::write("ab"),
+        Call::write(Arg::Flash("ab".into())),
+        Extension::WriteByte(1).into(),
+        Extension::EndPublish.into(),
+    ];
     let others =
         [Call::begin_publish("a", 0), Call::subscribe("a"), Call::unsubscribe("a"), Call::Loop];
     let calls = [plain_connect().into(), Call::Disconnect].into_iter();

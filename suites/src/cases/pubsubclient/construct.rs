@@ -153,6 +153,16 @@ fn set_client_replaces_the_transport(t: &Test) -> Outcome {
     client.expect_reconnects()
 }
 
+/// Given the transport that it has, during a session, the client never sends a second CONNECT on it.
+#[case(checks = "3.1.0-2")]
+fn set_client_may_repeat_the_transport(t: &Test) -> Outcome {
+    let client = t.connected()?;
+    client.call(Extension::SetClient(0));
+    client.must(plain_connect())?;
+    t.sent();
+    client.expect_alive()
+}
+
 /// Destroying a client that is in use frees all that it holds, and sends nothing but DISCONNECT.
 #[case]
 fn destructor_is_clean(t: &Test) -> Outcome {

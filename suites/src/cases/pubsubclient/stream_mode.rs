@@ -96,7 +96,7 @@ fn gives_the_callback_what_was_kept(t: &Test) -> Outcome {
         return keeps_none_of_the_payload(t);
     }
     let qos = t.each("QoS", 0..=1);
-    pairwise!(t; bytes_over = [1, 2, 3, 8, 256, 1000, 16_384], buffer = Buffer::all(t), flags = Flags::ALL);
+    pairwise!(t; bytes_over = [1, 2, 3, 8, 256, 1000, 40_000], buffer = Buffer::all(t), flags = Flags::ALL);
     let client = connected_with(t, buffer, Sink::CallbackAndStream)?;
     let payload = payload_filling(client.capacity() + bytes_over, qos);
     client.receive(flags.on(publish("a/b", &payload).qos(qos, 7)));

@@ -10,10 +10,17 @@ enum Writes {
     TwoBlocks,
     SingleBytes,
     Printed,
+    /// By `write_P`, where a fork has it.
+    FromFlash,
 }
 
 impl Writes {
-    const ALL: [Self; 4] = [Self::OneBlock, Self::TwoBlocks, Self::SingleBytes, Self::Printed];
+    fn all(t: &Test) -> impl Iterator<Item = Self> {
+        let from_flash = t.offers(&Call::write(Arg::Flash(Vec::new()))).then_some(Self::FromFlash);
+        [Self::OneBlock, Self::TwoBlocks, Self::SingleBytes, Self::Printed]
+            .into_iter()
+            .chain(from_flash)
+    }
 
     /// As most sketches do, it looks at no result.
     fn write(self, client: Client, bytes: impl AsRef<[u8]>) {
@@ -24,6 +31,7 @@ impl Writes {
             Self::TwoBlocks => vec![Call::write(first), Call::write(second)],
             Self::SingleBytes => bytes.iter().map(|it| Extension::WriteByte(*it).into()).collect(),
             Self::Printed => vec![Extension::Print(bytes.into()).into()],
+            Self::FromFlash => vec![Call::write(Arg::Flash(bytes.into()))],
         };
         calls.into_iter().for_each(|call| _ = client.call(call));
     }
@@ -67,7 +75,10 @@ fn expect_streamed(
 /// A payload written in blocks goes out as one PUBLISH.
 #[case(needs(Streaming))]
 fn writes_blocks(t: &Test) -> Outcome {
-    expect_streamed(t, b"ab\0\xffcd", [&b"ab"[..], b"", b"\0\xff", b"cd"].map(Call::write))
+    let middles = [Arg::Bytes, Arg::Flash].map(|form| Call::write(form(b"\0\xff".into())));
+    let writes =
+        [Call::write("ab"), Call::write(""), t.each_offered_call(middles), Call::write("cd")];
+    expect_streamed(t, b"ab\0\xffcd", writes)
 }
 
 /// A payload written a byte at a time goes out as one PUBLISH.
@@ -231,7 +242,7 @@ fn end_reports_a_lost_payload(t: &Test) -> Outcome {
     let faults = faults
         .chain([Close(0), LimitWrites(10)])
         .filter(|fault| between.is_none() || *fault == ShortWrite(10));
-    pairwise!(t; fault = faults, writes = Writes::ALL);
+    pairwise!(t; fault = faults, writes = Writes::all(t));
     t.given(|| client.must(Call::begin_publish("a/b", payload.len())))?;
     t.step(fault);
     writes.write(client, &payload);
@@ -262,7 +273,7 @@ fn too_few_bytes(t: &Test) -> Outcome {
 /// `endPublish` fails however many bytes are owed, and the next connection owes none.
 #[case(finding = "F-35", needs(Streaming))]
 fn far_too_few_bytes(t: &Test) -> Outcome {
-    pairwise!(t; owed = [1, 256, 32_768], writes = Writes::ALL);
+    pairwise!(t; owed = [1, 256, 32_768], writes = Writes::all(t));
     let client = t.connected()?;
     t.given(|| expect_streams(t, client))?;
     t.given(|| client.must(Call::begin_publish("a/b", PAYLOAD.len() + owed)))?;
@@ -279,7 +290,7 @@ fn far_too_few_bytes(t: &Test) -> Outcome {
 fn too_many_bytes(t: &Test) -> Outcome {
     let (client, rest) = part_way(t)?;
     let excess = t.each("excess", ["e0 00", "30"].map(hex));
-    t.each("writes", Writes::ALL).write(client, Packet(rest.into()).then(excess));
+    t.each("writes", Writes::all(t)).write(client, Packet(rest.into()).then(excess));
     client.call(Extension::EndPublish);
     let (packet, stream) = (publish("a/b", PAYLOAD), Packet(t.network.take_sent()));
     expect(
@@ -292,7 +303,7 @@ fn too_many_bytes(t: &Test) -> Outcome {
 /// Bytes written outside a streamed publish do not go out, then or later.
 #[case(finding = "F-35", needs(Streaming))]
 fn bytes_without_a_publish(t: &Test) -> Outcome {
-    let (client, writes) = (t.connected()?, t.each("writes", Writes::ALL));
+    let (client, writes) = (t.connected()?, t.each("writes", Writes::all(t)));
     match t.each("streamed before", ["nothing", "a message", "a header, on a lost connection"]) {
         "nothing" => {}
         "a message" => t.given(|| expect_streams(t, client))?,
@@ -395,6 +406,6 @@ fn keeps_nothing_from_before_connect(t: &Test) -> Outcome {
     if t.each("after a connection", [false, true]) {
         lose_connection(t, client.connected()?)?;
     }
-    t.each("writes", Writes::ALL).write(client, "ab");
+    t.each("writes", Writes::all(t)).write(client, "ab");
     client.expect_reconnects()
 }
