@@ -66,6 +66,19 @@ fn can_publish(t: &Test) -> Outcome {
     client.expect_alive()
 }
 
+/// Whatever the callback sends, a QoS 2 message still goes through its own handshake.
+#[case(needs(ReceiveQos2), checks = "4.3.3-2")]
+fn can_send_during_qos2(t: &Test) -> Outcome {
+    let message = Publish::bytes("out/x", "1");
+    let calls =
+        [message.clone().into(), message.progmem(Memory::Flash).into(), Call::subscribe("b")];
+    let (call, client) = (t.each_offered_call(calls), t.connected()?);
+    t.call(Call::on_message(call));
+    client.receive(publish("a", "hello").qos2(7));
+    let answers = Vec::from_iter(t.sent().into_iter().filter(|it| (4..=7).contains(&(it[0] >> 4))));
+    expect_eq("acknowledgements", answers, vec![pubrec(7), pubcomp(7)])
+}
+
 /// The callback can stream a message.
 #[case(needs(Streaming))]
 fn can_stream(t: &Test) -> Outcome {
