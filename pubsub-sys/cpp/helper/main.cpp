@@ -1,6 +1,7 @@
 // The 32-bit process that runs a library. It loads it once, and forks a copy of itself for each case.
 // Its standard input is a socket, on which it describes the library and then takes requests.
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -69,10 +70,22 @@ void reportUsage() {
     setitimer(ITIMER_PROF, &timer, nullptr);
 }
 
+// The two take turns, and waking a process on another core can cost more than the turn itself.
+void shareACoreWith(pid_t caseProcess) {
+    const int core = sched_getcpu();
+    if (core < 0) return;
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    CPU_SET(core, &cores);
+    sched_setaffinity(0, sizeof cores, &cores);
+    sched_setaffinity(caseProcess, sizeof cores, &cores);
+}
+
 void runCase(pid_t group, int nothing) {
     // Whatever ends the case's group ends this process, and the programs that the library starts.
     if (setpgid(0, group) != 0) return;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
+    shareACoreWith(group);
     dup2(nothing, STDIN_FILENO);
     reportUsage();
     static const psc::Hooks hooks = session::hooks();
