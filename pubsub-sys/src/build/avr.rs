@@ -92,11 +92,7 @@ impl Tools {
 
     /// Puts the simulator beside a firmware, where whoever loads that looks for it.
     pub fn equip(&self, firmware: &Entry) -> Result<()> {
-        let (simulator, copy) = (fs::read(&self.simulator)?, firmware.folder.join(SIMULATOR));
-        if fs::read(&copy).is_ok_and(|found| found == simulator) {
-            return Ok(());
-        }
-        firmware.replace(&copy, |draft| Ok(fs::write(draft, simulator)?))
+        firmware.mirror(&self.simulator)
     }
 }
 

@@ -131,6 +131,19 @@ impl Entry {
         self.replace(&self.folder.join("record.json"), |draft| Ok(fs::write(draft, json)?))
     }
 
+    /// Holds what `original` now holds, under its name. That file is no part of this entry's key, and may have changed.
+    pub fn mirror(&self, original: &Path) -> Result<()> {
+        let copy = self.folder.join(original.file_name().context("it is not a file")?);
+        if fs::read(&copy).ok() == Some(fs::read(original)?) {
+            return Ok(());
+        }
+        self.replace(&copy, |draft| {
+            fs::remove_file(draft)?;
+            // A copy may still be open for writing, in another thread's child, when it is run.
+            Ok(fs::hard_link(original, draft).or_else(|_| fs::copy(original, draft).map(drop))?)
+        })
+    }
+
     /// Has `make` write a draft, then moves that to `path`.
     pub fn replace(&self, path: &Path, make: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
         let draft = tempfile::NamedTempFile::new_in(&self.folder)?.into_temp_path();

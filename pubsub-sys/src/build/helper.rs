@@ -1,7 +1,6 @@
 //! The 32-bit program that loads a 32-bit build.
 
 use std::ffi::OsString;
-use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, anyhow};
@@ -52,12 +51,6 @@ impl Helper {
 
     /// Puts it beside the build in `library`.
     pub fn place(&self, library: &Entry) -> Result<()> {
-        let link = |draft: &Path| {
-            fs::remove_file(draft)?;
-            // A copy may still be open for writing, in another thread's child, when it is run.
-            let program = self.0.folder.join(HELPER);
-            Ok(fs::hard_link(&program, draft).or_else(|_| fs::copy(&program, draft).map(drop))?)
-        };
-        library.file(HELPER, link).map(drop)
+        library.mirror(&self.0.folder.join(HELPER))
     }
 }

@@ -76,6 +76,26 @@ fn a_size_check_that_wraps_near_4_gib_fails_only_on_a_board() {
 
 #[test]
 #[ignore = "needs g++-multilib"]
+fn a_cached_build_gets_the_helper_of_this_release() {
+    let user = User::new();
+    let run = || {
+        let mut command =
+            user.command("--subject reference --board esp32 --exact publish::sets_retain");
+        Run::of(command.env("PUBSUB_CONFORM_CACHE", user.path("own-cache"))).ends(GREEN);
+    };
+    run();
+    let builds =
+        std::fs::read_dir(user.path("own-cache/pubsub-builds")).unwrap().map(Result::unwrap);
+    let mut libraries =
+        builds.filter(|it| it.file_name().to_string_lossy().starts_with("library-"));
+    let helper = libraries.next().unwrap().path().join("pubsub-helper");
+    std::fs::remove_file(&helper).unwrap();
+    std::fs::write(&helper, "that of an older release").unwrap();
+    run();
+}
+
+#[test]
+#[ignore = "needs g++-multilib"]
 fn flash_is_ordinary_memory_only_on_the_esp32() {
     let flash = "--subject reference --define DEFECT_F31 --finding F-31";
     User::new().run(&format!("{flash} --board esp32")).ends(GREEN);
