@@ -3,6 +3,7 @@
 use super::{Body, decode};
 use crate::notation::Quote;
 
+/// The standard's name for the packet that starts with this byte.
 pub fn type_name(first_byte: u8) -> &'static str {
     const NAMES: [&str; 16] = [
         "type 0",

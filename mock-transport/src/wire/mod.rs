@@ -7,7 +7,7 @@ mod rules;
 mod violation;
 
 pub use decode::{Body, Connect, Decoded, Filters, Publish, SPEAKS_3_1, decode};
-pub use describe::describe;
+pub use describe::{describe, type_name};
 pub use rules::{Sender, check, check_first_byte, is_filter, is_string, is_topic};
 
 pub use framing::*;

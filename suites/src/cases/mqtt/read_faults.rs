@@ -127,7 +127,9 @@ fn pause_inside(
     if let Some(reader) = reader {
         // It meets the pause, and then what follows it, with no `loop()` between.
         client.call(reader.clone());
-        t.network.next_event().into_iter().for_each(|at| t.wait(at - t.network.now()));
+        if let Some(rest_comes) = t.network.next_event() {
+            t.wait(rest_comes - t.network.now());
+        }
         client.call(reader);
     }
     client.run(pause + TOLERANCE);

@@ -75,7 +75,9 @@ fn can_send_during_qos2(t: &Test) -> Outcome {
     let (call, client) = (t.each_offered_call(calls), t.connected()?);
     t.call(Call::on_message(call));
     client.receive(publish("a", "hello").qos2(7));
-    let answers = Vec::from_iter(t.sent().into_iter().filter(|it| (4..=7).contains(&(it[0] >> 4))));
+    let mut answers = t.sent();
+    answers
+        .retain(|it| matches!(wire::type_name(it[0]), "PUBACK" | "PUBREC" | "PUBREL" | "PUBCOMP"));
     expect_eq("acknowledgements", answers, vec![pubrec(7), pubcomp(7)])
 }
 
